@@ -1,0 +1,48 @@
+// How the CPU device calls compiled kernels. Not for users.
+#ifndef BROOK_DETAIL_CPU_ABI_HPP
+#define BROOK_DETAIL_CPU_ABI_HPP
+
+namespace freshet {
+namespace cpu {
+
+typedef long long Index;
+
+/// Kernels may read this many bytes before and after any plane's memory.
+enum { kPlaneMargin = 512 };
+
+/// A slot's plane, or a view of it. Element (x, y, z, w) is at
+/// `base + x * size + y * stride[1] + z * stride[2] + w * stride[3]`, after `rows` is applied.
+struct Plane {
+    char* base;
+    Index stride[4];  ///< In bytes.
+    Index extent[4];
+    /// If not null, coordinate c on axis 1 or 2 stands for `rows[axis][c]`. Thus temporaries live
+    /// in rings and equal rows share memory. Never set if a coordinate other than a Gather's first
+    /// depends on x.
+    const int* rows[3];
+};
+
+/// A box of positions to compute, from `lo` up to but excluding `hi`. A written plane may be the
+/// memory of one that is read only at the position itself; nothing outside the box is written.
+struct Launch {
+    const Plane* planes;  ///< By slot.
+    const unsigned* constants;
+    Index lo[4];
+    Index hi[4];
+    int* fault;     ///< Set to 1 as ir::Inst::from_float describes.
+    void* context;  ///< For reductions, scatters and vouts.
+};
+
+typedef void (*Entry)(const Launch&);
+
+enum Isa { kBaseline, kAvx2, kAvx512, kIsaCount };
+
+/// One variant of a kernel. An instruction set that was not compiled has null.
+struct CompiledKernel {
+    Entry entry[kIsaCount];
+};
+
+}  // namespace cpu
+}  // namespace freshet
+
+#endif

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace freshet::runtime {
+
+/// A fault of the running program, with a message for its user.
+struct Error : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// A device could not allocate. Nothing has changed, so the work can be tried another way.
+struct OutOfMemory : Error {
+    using Error::Error;
+};
+
+}  // namespace freshet::runtime

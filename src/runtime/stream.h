@@ -1,0 +1,93 @@
+// Streams, as the public interfaces see them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/shape.h"
+
+namespace freshet::runtime {
+
+class Runtime;
+struct Value;
+
+/// Where a stream was declared; any part may be missing. The strings must outlive the stream.
+struct Origin {
+    const char* name = nullptr;
+    const char* file = nullptr;
+    int line = 0;
+};
+
+/// The layout of an element in host memory.
+struct Element {
+    struct Component {
+        ir::Scalar scalar;
+        size_t offset;
+    };
+    std::vector<Component> components;
+    size_t bytes = 0;
+};
+
+/// An iterator's bounds: a component runs from `lo` towards `hi`.
+struct Ramp {
+    float lo;
+    float hi;
+};
+
+/// The contents that a stream shares with its views.
+struct Storage {
+    std::shared_ptr<Runtime> runtime;
+    Element element;
+    Extents extents = kOneElement;
+    Origin origin;
+    std::vector<Value*> planes;  ///< The current version of each; null stands for zeros.
+    std::vector<Ramp> ramps;     ///< An iterator's, until something writes to it.
+
+    Storage() = default;
+    Storage(const Storage&) = delete;
+    Storage& operator=(const Storage&) = delete;
+    ~Storage();
+};
+
+/// A stream or a view of one. Copies share their contents. Every function here and in runtime.h
+/// throws Error for a fault of the program.
+class Stream {
+public:
+    /// A stream of zeros. `extents` has x first, and 1 beyond `rank`.
+    Stream(std::shared_ptr<Runtime> runtime, Element element, int rank, const Extents& extents,
+           Origin origin = {});
+
+    /// An iterator with an F32 component for each ramp.
+    static Stream iterator(std::shared_ptr<Runtime> runtime, std::vector<Ramp> ramps, int rank,
+                           const Extents& extents, Origin origin = {});
+
+    /// A view of `box`, which counts from this stream's own corner.
+    Stream domain(const Box& box) const;
+
+    void read_from_host(const void* host) const;
+    void write_to_host(void* host) const;
+    /// Copies the contents of a stream with the same extents and components, from any runtime.
+    void assign(const Stream& from) const;
+
+    int rank() const { return rank_; }
+    const Extents& extents() const { return extents_; }
+    const Element& element() const { return storage_->element; }
+    Storage& storage() const { return *storage_; }
+    Runtime& runtime() const { return *storage_->runtime; }
+    bool is_view() const { return is_view_; }
+    /// This stream's part of its storage.
+    const Box& box() const { return box_; }
+    /// "stream 'name' (file.br:12)", for messages.
+    std::string describe() const;
+
+private:
+    std::shared_ptr<Storage> storage_;
+    Extents extents_;
+    bool is_view_ = false;
+    int rank_;
+    Box box_;
+};
+
+}  // namespace freshet::runtime
