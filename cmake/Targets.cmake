@@ -17,9 +17,9 @@ function(freshet_add_folders parent)
     endforeach()
 endfunction()
 
-# freshet_library(NAME DEPENDENCIES...): the sources of this folder, as freshet_NAME.
+# freshet_library(NAME DEPENDENCIES...): the sources under this folder, as freshet_NAME.
 function(freshet_library name)
-    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     add_library(freshet_${name} STATIC ${sources})
     target_link_libraries(freshet_${name} PUBLIC freshet_options ${ARGN})
 endfunction()

@@ -40,8 +40,9 @@ std::string_view c_type(Type type) {
 }
 
 std::string_view c_type(ir::Scalar scalar) {
-    constexpr std::string_view kNames[] = {"signed char", "unsigned char", "short", "unsigned short",
-                                           "int",         "unsigned",      "float", "double"};
+    constexpr std::string_view kNames[] = {"signed char",    "unsigned char", "short",
+                                           "unsigned short", "int",           "unsigned",
+                                           "float",          "double"};
     return kNames[static_cast<int>(scalar)];
 }
 
@@ -111,7 +112,8 @@ void Walker::visit_control(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const ir::Region& region = structure_.region(value);
     if (value == region.begin) {
-        for (const Value result : region.results) out_.line("{} {};", type_of(result), name(result));
+        for (const Value result : region.results)
+            out_.line("{} {};", type_of(result), name(result));
     }
     switch (inst.op) {
         case Op::If: return out_.line("if ({}) {{", name(inst.args[0]));
@@ -161,8 +163,8 @@ std::string Walker::expression(const ir::Inst& inst,
         return fmt::format("{} {} {}", operands[0], symbol, operands[1]);
     }
     if (inst.op == Op::Convert || inst.op == Op::Bitcast) {
-        return fmt::format("fr_{}_{}({})", inst.op == Op::Convert ? "to" : "as", ir::name(inst.type),
-                           operands[0]);
+        return fmt::format("fr_{}_{}({})", inst.op == Op::Convert ? "to" : "as",
+                           ir::name(inst.type), operands[0]);
     }
     return fmt::format("fr_{}({})", ir::name(inst.op), fmt::join(operands, ", "));
 }

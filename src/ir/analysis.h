@@ -31,6 +31,13 @@ private:
     std::vector<uint32_t> depth_;
 };
 
+/// The values that decide `value`: its operands, or for a Phi or Result all that can become it and
+/// the If or Exits that choose among them.
+std::vector<Value> sources(const Kernel& kernel, const Structure& structure, Value value);
+
+/// Marks `roots` and all that decides them.
+std::vector<bool> slice(const Kernel& kernel, const Structure& structure, std::vector<Value> roots);
+
 /// What a value may change with.
 enum Dependence : uint8_t {
     kOnX = 1,  // bit `axis` for each axis of the position
@@ -47,6 +54,9 @@ enum Dependence : uint8_t {
 /// not depend on the loop's Exits, but a Result depends on the conditions that choose it. If, Exit
 /// and Loop have the bits of their conditions. Load and LocalLoad depend on every axis.
 std::vector<uint8_t> find_dependences(const Kernel& kernel);
+
+/// Marks what decides the coordinates of Gathers and Scatters, and how often they run.
+std::vector<bool> find_addressing(const Kernel& kernel, const Structure& structure);
 
 /// For each constant word, whether it can change a coordinate of a Gather or Scatter.
 std::vector<bool> find_addressing_words(const Kernel& kernel);

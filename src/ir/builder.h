@@ -58,6 +58,7 @@ private:
     uint32_t line_ = 0;
     std::unordered_multimap<uint64_t, Value> pure_;  // by hash, those still in scope
     std::vector<std::pair<uint64_t, Value>> in_scope_;
+    std::unordered_map<uint64_t, uint32_t> slots_;
     std::vector<size_t> scopes_;  // the size of in_scope_ at the start of each open block
 };
 

@@ -15,7 +15,7 @@ struct Reach {
     int follows = -1;
     int64_t lo = 0;
     int64_t hi = 0;
-    /// Whether coordinates past one end of the axis may come round at the other.
+    /// Whether the coordinate may also be off by the domain's extent, as in a periodic grid.
     bool wraps = false;
 
     bool operator==(const Reach&) const = default;

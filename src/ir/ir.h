@@ -59,7 +59,7 @@ enum class Op : uint8_t {
     Le,
     Select,  // (Bool, a, b)
 
-    Convert,  // between any two types. To an integer, floats truncate and saturate, and NaN gives
+    Convert,  // between any two types. Integers wrap; floats truncate and saturate, and NaN gives
               // 0. Bool gives 0 or 1. To Bool is != 0.
     Bitcast,  // between 32-bit types
     Index,    // a float as an I32 gather coordinate: floor(x + 0.25), converted as above
@@ -174,8 +174,9 @@ struct Local {
 /// have the outputs' shape, with component c following axis c, and so must the source of each
 /// IndexOf.
 struct Guards {
-    std::vector<uint32_t> whole;  ///< F32 constant words that hold whole numbers.
-    std::vector<uint32_t> one;    ///< F32 constant words that hold 1.
+    std::vector<uint32_t>
+        whole;                  ///< F32 constant words that hold whole numbers up to 2^30 in size.
+    std::vector<uint32_t> one;  ///< F32 constant words that hold 1.
 };
 
 struct Kernel {
@@ -183,11 +184,15 @@ struct Kernel {
     std::string file;
     uint32_t line = 0;
     std::vector<Param> params;
-    std::vector<Slot> slots;  ///< Once optimised: only those in use, the read ones first.
+    /// Once optimised: the read ones first, and only those in use. A reduction keeps all those of
+    /// its input and its accumulator.
+    std::vector<Slot> slots;
     std::vector<Local> locals;
     uint32_t constant_words = 0;
     uint32_t group_size = 0;  ///< Positions in a group, consecutive in x; 0 without groups.
     std::optional<Guards> guards;
+    /// Whether approximate operations on literals may be folded, which can change their last bits.
+    bool folds_approximations = true;
     std::vector<Inst> code;
 
     Scalar scalar(uint32_t slot) const {

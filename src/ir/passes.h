@@ -13,9 +13,9 @@ namespace freshet::ir {
 /// and more of its gathers are relative. Both give the same results where the guards hold.
 using Variants = std::vector<Kernel>;
 
-/// Promotes variables to SSA, unrolls short counted loops, flattens cheap branches, hoists what
-/// loops do not change, makes gathers at the position plus a whole offset relative, places every
-/// fused multiply-add and drops what is unused. Back ends must add no contraction of their own.
+/// Promotes variables to SSA, unrolls short counted loops, flattens cheap branches, makes gathers
+/// at the position plus a whole offset relative, places every fused multiply-add and drops what is
+/// unused. Back ends must add no contraction of their own.
 Variants optimise(const Kernel& kernel);
 
 /// An optimised kernel with the constant words for which `is_known` holds replaced by their values

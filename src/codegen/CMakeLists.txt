@@ -1,0 +1,1 @@
+freshet_library(codegen freshet_ir)
