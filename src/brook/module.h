@@ -41,10 +41,13 @@ struct Record {
     struct Field {
         std::string name;
         ElementType type;
-        uint32_t length = 0;  ///< Of an array; 0 for a plain field.
+        uint32_t length = 0;            ///< An array's elements in all; 0 for a plain field.
+        std::vector<uint32_t> extents;  ///< An array's sizes as declared.
     };
     std::string name;  ///< As C++ code can spell it.
     std::vector<Field> fields;
+    std::vector<Base> components;  ///< Every scalar, in declaration order.
+    uint32_t depth = 1;            ///< Of the structs within structs.
 };
 
 struct Parameter {

@@ -1,0 +1,1 @@
+freshet_library(brook freshet_ir freshet_syntax)
