@@ -2,6 +2,12 @@
 #ifndef BROOK_DETAIL_CPU_ABI_HPP
 #define BROOK_DETAIL_CPU_ABI_HPP
 
+#ifdef __x86_64__
+#define FRESHET_ON_X86(entry) entry
+#else
+#define FRESHET_ON_X86(entry) nullptr
+#endif
+
 namespace freshet {
 namespace cpu {
 
@@ -30,9 +36,33 @@ struct Launch {
     Index lo[4];
     Index hi[4];
     int* fault;     ///< Set to 1 as ir::Inst::from_float describes.
-    void* context;  ///< For reductions, scatters and vouts.
+    void* context;  ///< If the kernel scatters or pushes: the calling thread's array of Sink.
 };
 
+/// Bytes that a kernel appends to.
+struct Tape {
+    char* begin;
+    char* next;
+    char* end;
+    void (*grow)(Tape&, Index bytes);  ///< Makes room for that many more, or throws.
+};
+
+typedef unsigned long long Marks;
+
+/// Where one thread's scatters to a plane go, or its pushes to one component of a vout. There is
+/// one for each slot, and then one for each component of each vout.
+struct Sink {
+    char* plane;
+    /// Null, or a bit for each element from `plane` on, padding included: those written are set.
+    Marks* marks;
+    bool yields;  ///< If so, marked elements are left alone instead, and no mark is set.
+    Tape pushed;
+    Tape logs[4];  ///< The kernel's own: one for each vector of a trip.
+    const unsigned char (*set_bits)[8];  ///< For each byte, the numbers of its set bits.
+};
+
+/// A reduction's entry folds the first `hi[1]` rows of its input, at least two, into one row of its
+/// output, for x from 0 to `hi[0]`. It uses only `base` and `stride[1]` of those planes.
 typedef void (*Entry)(const Launch&);
 
 enum Isa { kBaseline, kAvx2, kAvx512, kIsaCount };

@@ -1,0 +1,191 @@
+// Scatters, pushes and stores to arrays. Part of begin.hpp.
+//
+// A vector runs each instruction for all its lanes before the next, but these writes must land lane
+// after lane. So where a trip can write to one sink more than once, the writes are noted in a
+// log and replayed when the trip ends.
+
+/// `to[offset] = value` for the lanes of `mask`, in order.
+template <class Element>
+FRESHET_CALLED void fr_put(Element* to, Ints offset, FRESHET_VECTOR value, Mask mask) {
+    Element elements[kLanes];
+    fr_store(elements, value);
+    for (unsigned lanes = fr_bits(mask); lanes != 0; lanes &= lanes - 1) {
+        to[offset[__builtin_ctz(lanes)]] = elements[__builtin_ctz(lanes)];
+    }
+}
+template <class Element>
+FRESHET_HOT void fr_put_shared(Element* to, Ints offset, FRESHET_VECTOR value, Mask mask) {
+    if (!fr_is_run(offset)) return fr_put(to, offset, value, mask);
+    fr_store(to + offset[0], fr_select(mask, value, fr_load(to + offset[0])));
+}
+
+FRESHET_INLINE char* fr_room(Tape& tape, Index bytes) {
+    if (!FRESHET_LIKELY(tape.end - tape.next >= bytes)) tape.grow(tape, bytes);
+    return tape.next;
+}
+
+/// One instruction's writes. Offsets count elements from `origin`.
+template <class Element>
+struct Writes {
+    Index origin;
+    unsigned lanes;
+    int offset[kLanes];
+    Element value[kLanes];
+};
+
+template <class Element>
+FRESHET_INLINE void fr_note(Tape& log, Index origin, Ints offset, FRESHET_VECTOR value,
+                            unsigned lanes) {
+    Writes<Element>& writes = *(Writes<Element>*)fr_room(log, sizeof(Writes<Element>));
+    log.next += sizeof writes;
+    writes.origin = origin;
+    writes.lanes = lanes;
+    fr_store(writes.offset, offset);
+    fr_store(writes.value, value);
+}
+
+// Scatters
+
+template <class Element>
+FRESHET_INLINE void fr_write(Element* to, Marks* marks, bool yields, Index at, Element value) {
+    if (marks) {
+        const Marks bit = (Marks)1 << (at & 63);
+        if (!yields) {
+            marks[at >> 6] |= bit;
+        } else if (marks[at >> 6] & bit) {
+            return;
+        }
+    }
+    to[at] = value;
+}
+
+template <class Element>
+FRESHET_CALLED void fr_write_lanes(const Sink& sink, Index origin, Ints offset,
+                                   FRESHET_VECTOR value, unsigned lanes) {
+    Element* const to = (Element*)sink.plane;
+    Marks* const marks = sink.marks;
+    const bool yields = sink.yields;
+    Element elements[kLanes];
+    fr_store(elements, value);
+    for (; lanes != 0; lanes &= lanes - 1) {
+        const int i = __builtin_ctz(lanes);
+        fr_write(to, marks, yields, origin + offset[i], elements[i]);
+    }
+}
+
+template <class Element>
+FRESHET_HOT void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value,
+                            unsigned lanes) {
+    if (lanes != kEveryLane || sink.yields || !fr_is_run(offset)) {
+        return fr_write_lanes<Element>(sink, origin, offset, value, lanes);
+    }
+    const Index at = origin + offset[0];
+    fr_store((Element*)sink.plane + at, value);
+    if (!sink.marks) return;
+    sink.marks[at >> 6] |= (Marks)kEveryLane << (at & 63);
+    if ((at & 63) > 64 - kLanes) sink.marks[(at >> 6) + 1] |= (Marks)kEveryLane >> (64 - (at & 63));
+}
+
+/// For a plane too large for 32-bit offsets: notes or writes each lane by itself.
+template <class Element>
+FRESHET_CALLED void fr_scatter_far(Sink& sink, Tape* log, const Plane& plane, Index origin,
+                                   Ints x, Ints y, Ints z, Ints w, FRESHET_VECTOR value,
+                                   unsigned lanes) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+        const int i = __builtin_ctz(lanes);
+        const Index bytes = y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
+        const Index row = origin + bytes / (Index)sizeof(Element);
+        if (log) {
+            fr_note<Element>(*log, row, x, value, 1u << i);
+        } else {
+            fr_write_lanes<Element>(sink, row, x, value, 1u << i);
+        }
+    }
+}
+
+/// Whether a few writes are whole runs that do not overlap, so that their order cannot matter.
+template <class Element>
+FRESHET_INLINE bool fr_are_apart(const Writes<Element>* first, const Writes<Element>* last) {
+    if (last - first > 8) return false;
+    for (const Writes<Element>* a = first; a != last; a++) {
+        if (!fr_is_run(fr_load(a->offset))) return false;
+        for (const Writes<Element>* b = first; b != a; b++) {
+            const Index distance = (a->origin + a->offset[0]) - (b->origin + b->offset[0]);
+            if (distance > -kLanes && distance < kLanes) return false;
+        }
+    }
+    return true;
+}
+
+template <class Element>
+FRESHET_CALLED void fr_replay_scatters(Sink& sink, Tape& log) {
+    const Writes<Element>* const first = (const Writes<Element>*)log.begin;
+    const Writes<Element>* const last = (const Writes<Element>*)log.next;
+    log.next = log.begin;
+    if (fr_are_apart(first, last)) {
+        for (const Writes<Element>* a = first; a != last; a++) {
+            fr_scatter<Element>(sink, a->origin, fr_load(a->offset), fr_load(a->value), a->lanes);
+        }
+        return;
+    }
+    Element* const to = (Element*)sink.plane;
+    Marks* const marks = sink.marks;
+    const bool yields = sink.yields;
+    for (int i = 0; i < kLanes; i++) {
+        for (const Writes<Element>* a = first; a != last; a++) {
+            if (a->lanes >> i & 1) fr_write(to, marks, yields, a->origin + a->offset[i], a->value[i]);
+        }
+    }
+}
+
+// Pushes
+
+/// Stores the lanes that have a bit in `lanes` next to each other, and anything after them.
+template <class Element>
+FRESHET_INLINE void fr_compress(Element* to, FRESHET_VECTOR value, unsigned lanes, const Sink&) {
+    Element elements[kLanes];
+    fr_store(elements, value);
+    for (int i = 0; i < kLanes; i++) {
+        *to = elements[i];
+        to += lanes >> i & 1;
+    }
+}
+#if FRESHET_SIMD_LANES > 4
+FRESHET_INLINE void fr_compress(float* to, Floats value, unsigned lanes, const Sink& sink) {
+#if FRESHET_SIMD_LANES == 8
+    fr_store(to, __builtin_ia32_permvarsf256(value, fr_load(sink.set_bits[lanes])));
+#else
+    fr_store(to, __builtin_ia32_compresssf512_mask(value, value, lanes));
+#endif
+}
+FRESHET_INLINE void fr_compress(int* to, Ints value, unsigned lanes, const Sink& sink) {
+    fr_compress((float*)to, (Floats)value, lanes, sink);
+}
+FRESHET_INLINE void fr_compress(unsigned* to, Uints value, unsigned lanes, const Sink& sink) {
+    fr_compress((float*)to, (Floats)value, lanes, sink);
+}
+#endif
+
+template <class Element>
+FRESHET_HOT void fr_push(Sink& sink, FRESHET_VECTOR value, unsigned lanes) {
+    Element* const to = (Element*)fr_room(sink.pushed, sizeof(Element) * kLanes);
+    fr_compress(to, value, lanes, sink);
+    sink.pushed.next = (char*)(to + __builtin_popcount(lanes));
+}
+
+template <class Element>
+FRESHET_CALLED void fr_replay_pushes(Sink& sink, Tape& log) {
+    const Writes<Element>* const first = (const Writes<Element>*)log.begin;
+    const Writes<Element>* const last = (const Writes<Element>*)log.next;
+    log.next = log.begin;
+    Element* to = (Element*)fr_room(sink.pushed, (last - first) * sizeof first->value);
+    for (int i = 0; i < kLanes; i++) {
+        for (const Writes<Element>* a = first; a != last; a++) {
+            *to = a->value[i];
+            to += a->lanes >> i & 1;
+        }
+    }
+    sink.pushed.next = (char*)to;
+}
+
+#undef FRESHET_VECTOR

@@ -1,0 +1,321 @@
+// Reading and writing planes. Part of begin.hpp.
+
+/// The vector that holds `kLanes` elements of a plane.
+template <class Element>
+struct Wide {
+    typedef Ints Vector;
+    typedef int Lane;
+};
+template <>
+struct Wide<unsigned> {
+    typedef Uints Vector;
+    typedef unsigned Lane;
+};
+template <>
+struct Wide<float> {
+    typedef Floats Vector;
+    typedef float Lane;
+};
+template <>
+struct Wide<double> {
+    typedef Doubles Vector;
+    typedef double Lane;
+};
+#define FRESHET_VECTOR typename Wide<Element>::Vector
+
+// Addresses
+
+FRESHET_HOT char* fr_sheet(const Plane& plane, Index z, Index w) {
+    if (plane.rows[2]) z = plane.rows[2][z];
+    return plane.base + z * plane.stride[2] + w * plane.stride[3];
+}
+FRESHET_HOT char* fr_row(const Plane& plane, char* sheet, Index y) {
+    if (plane.rows[1]) y = plane.rows[1][y];
+    return sheet + y * plane.stride[1];
+}
+FRESHET_INLINE Index fr_clamp(Index at, Index last) {
+    at = at < 0 ? 0 : at;
+    return at > last ? last : at;
+}
+/// The same as clamping fr_index(at), for an axis on which that is no fault.
+FRESHET_INLINE Index fr_clamp_index(float at, Index last) {
+    return fr_min((Index)fr_min(fr_max(at + 0.25f, 0.0f), 2147483648.0f), last);
+}
+
+// Consecutive elements
+
+#define FRESHET_PLAIN(Element, Vector)                                                \
+    typedef Vector Loose##Vector __attribute__((__aligned__(1), __may_alias__));      \
+    FRESHET_INLINE Vector fr_load(const Element* from) {                              \
+        return *(const Loose##Vector*)from;                                           \
+    }                                                                                 \
+    FRESHET_INLINE void fr_store(Element* to, Vector value) { *(Loose##Vector*)to = value; }
+FRESHET_PLAIN(float, Floats)
+FRESHET_PLAIN(int, Ints)
+FRESHET_PLAIN(unsigned, Uints)
+#undef FRESHET_PLAIN
+
+FRESHET_INLINE Doubles fr_load(const double* from) {
+    return Doubles{(HalfDoubles)fr_load((const float*)from),
+                   (HalfDoubles)fr_load((const float*)from + kLanes)};
+}
+FRESHET_INLINE void fr_store(double* to, Doubles value) {
+    fr_store((float*)to, (Floats)value.lo);
+    fr_store((float*)to + kLanes, (Floats)value.hi);
+}
+
+// Left to itself, g++ widens and narrows small integers lane by lane.
+#if FRESHET_SIMD_LANES == 4 || defined(__clang__)
+#define FRESHET_EXTEND(how, Part, packed) __builtin_convertvector(packed, Ints)
+#elif FRESHET_SIMD_LANES == 8
+typedef long long LongPair __attribute__((__vector_size__(16)));
+typedef char Bytes __attribute__((__vector_size__(16)));
+typedef short Words __attribute__((__vector_size__(16)));
+#define FRESHET_AS_Bytes(packed) (Bytes) LongPair{(long long)packed, 0}
+#define FRESHET_AS_Words(packed) (Words) packed
+#define FRESHET_EXTEND(how, Part, packed) __builtin_ia32_pmov##how##256(FRESHET_AS_##Part(packed))
+#else
+typedef char Bytes __attribute__((__vector_size__(16)));
+typedef short Words __attribute__((__vector_size__(32)));
+#define FRESHET_EXTEND(how, Part, packed) \
+    __builtin_ia32_pmov##how##512_mask((Part)packed, Ints{}, -1)
+#endif
+#define FRESHET_NARROW(Element, how, Part)                                              \
+    FRESHET_INLINE Ints fr_load(const Element* from) {                                  \
+        typedef Element Packed __attribute__((__vector_size__(sizeof(Element) * kLanes))); \
+        Packed packed;                                                                  \
+        __builtin_memcpy(&packed, from, sizeof packed);                                 \
+        return FRESHET_EXTEND(how, Part, packed);                                       \
+    }
+FRESHET_NARROW(signed char, sxbd, Bytes)
+FRESHET_NARROW(unsigned char, zxbd, Bytes)
+FRESHET_NARROW(short, sxwd, Words)
+FRESHET_NARROW(unsigned short, zxwd, Words)
+#undef FRESHET_NARROW
+#undef FRESHET_EXTEND
+
+template <class Element>
+FRESHET_INLINE void fr_store(Element* to, Ints value) {
+#if FRESHET_SIMD_LANES == 8
+    typedef char Octets __attribute__((__vector_size__(32)));
+    const Ints bytes = sizeof(Element) == 1 ? fr_splat(0x0c080400)
+                                            : (Ints)(HalfLongs{} + 0x0d0c090805040100LL);
+    const Ints words = sizeof(Element) == 1 ? Ints{0, 4} : Ints{0, 1, 4, 5};
+    const HalfInts packed = fr_low(__builtin_ia32_permvarsi256(
+        (Ints)__builtin_ia32_pshufb256((Octets)value, (Octets)bytes), words));
+#else
+    typedef Element Packed __attribute__((__vector_size__(sizeof(Element) * kLanes)));
+    const Packed packed = __builtin_convertvector(value, Packed);
+#endif
+    __builtin_memcpy(to, &packed, sizeof(Element) * kLanes);
+}
+
+/// Stores the lanes that have a bit in `lanes`, and touches no other element.
+template <class Element>
+FRESHET_CALLED void fr_store_lanes(Element* to, FRESHET_VECTOR value, unsigned lanes) {
+    Element elements[kLanes];
+    fr_store(elements, value);
+    for (; lanes != 0; lanes &= lanes - 1) to[__builtin_ctz(lanes)] = elements[__builtin_ctz(lanes)];
+}
+template <class Element>
+FRESHET_INLINE void fr_store_masked(Element* to, FRESHET_VECTOR value, Mask mask) {
+    fr_store_lanes(to, value, fr_bits(mask));
+}
+#if FRESHET_SIMD_LANES > 4
+FRESHET_INLINE void fr_store_masked(float* to, Floats value, Mask mask) {
+#if FRESHET_SIMD_LANES == 8
+    __builtin_ia32_maskstoreps256((Floats*)to, mask, value);
+#else
+    __builtin_ia32_storeups512_mask(to, value, mask);
+#endif
+}
+FRESHET_INLINE void fr_store_masked(int* to, Ints value, Mask mask) {
+    fr_store_masked((float*)to, (Floats)value, mask);
+}
+FRESHET_INLINE void fr_store_masked(unsigned* to, Uints value, Mask mask) {
+    fr_store_masked((float*)to, (Floats)value, mask);
+}
+#endif
+/// Stores what lies before the end of a row, which is `count` elements on.
+template <class Element>
+FRESHET_HOT void fr_store(Element* to, FRESHET_VECTOR value, Index count) {
+    if (count >= kLanes) return fr_store(to, value);
+    fr_store_masked(to, value, fr_leading(count));
+}
+
+// Any elements
+
+/// `from[offset]`, lane by lane.
+#define FRESHET_FETCH(lane) from[offset[lane]]
+template <class Element>
+FRESHET_HOT FRESHET_VECTOR fr_fetch(const Element* from, Ints offset) {
+    return FRESHET_VECTOR{FRESHET_EACH(FRESHET_FETCH)};
+}
+FRESHET_HOT Doubles fr_fetch(const double* from, Ints offset) {
+    return Doubles{{FRESHET_LOW(FRESHET_FETCH)}, {FRESHET_HIGH(FRESHET_FETCH)}};
+}
+#undef FRESHET_FETCH
+#if FRESHET_SIMD_LANES == 16
+FRESHET_INLINE Floats fr_fetch(const float* from, Ints offset) {
+    return __builtin_ia32_gathersiv16sf(Floats{}, from, offset, -1, 4);
+}
+FRESHET_INLINE Ints fr_fetch(const int* from, Ints offset) {
+    return (Ints)fr_fetch((const float*)from, offset);
+}
+FRESHET_INLINE Uints fr_fetch(const unsigned* from, Ints offset) {
+    return (Uints)fr_fetch((const float*)from, offset);
+}
+#endif
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_fetch_called(const Element* from, Ints offset) {
+    return fr_fetch(from, offset);
+}
+
+/// fr_fetch for offsets below `kLanes`, and below twice that.
+#if FRESHET_SIMD_LANES == 4
+#define FRESHET_PICK(Vector) fr_fetch(from, offset)
+#define FRESHET_PICK_TWO(Vector) fr_fetch(from, offset)
+#elif FRESHET_SIMD_LANES == 8
+#define FRESHET_PICK(Vector) (Vector) __builtin_ia32_permvarsf256((Floats)fr_load(from), offset)
+#define FRESHET_PICK_TWO(Vector) \
+    fr_select(offset > 7, fr_pick(from + kLanes, offset), fr_pick(from, offset))
+#elif defined(__clang__)
+#define FRESHET_PICK(Vector) (Vector) __builtin_ia32_permvarsi512((Ints)fr_load(from), offset)
+#define FRESHET_PICK_TWO(Vector) \
+    (Vector) __builtin_ia32_vpermi2vard512((Ints)fr_load(from), offset, (Ints)fr_load(from + 16))
+#else
+#define FRESHET_PICK(Vector) __builtin_shuffle(fr_load(from), offset)
+#define FRESHET_PICK_TWO(Vector) __builtin_shuffle(fr_load(from), fr_load(from + kLanes), offset)
+#endif
+FRESHET_INLINE Doubles fr_pick(const double* from, Ints offset) {
+    return fr_fetch_called(from, offset);
+}
+FRESHET_INLINE Doubles fr_pick_two(const double* from, Ints offset) {
+    return fr_fetch(from, offset);
+}
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_pick(const Element* from, Ints offset) {
+    return FRESHET_PICK(FRESHET_VECTOR);
+}
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_pick_two(const Element* from, Ints offset) {
+    return FRESHET_PICK_TWO(FRESHET_VECTOR);
+}
+#undef FRESHET_PICK_TWO
+#undef FRESHET_PICK
+
+/// The offsets of the consecutive elements from `at` on, clamped to [0, last], counted from the
+/// first of them.
+FRESHET_HOT Ints fr_edge(Index at, Index last) {
+    const Index start = fr_clamp(at, last);
+    const int before = (int)fr_clamp(start - at, kLanes);
+    const int room = (int)fr_min(last - start, (Index)kLanes);
+    return fr_min(fr_max(fr_iota() - before, Ints{}), fr_splat(room));
+}
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index last) {
+    return fr_pick(row + fr_clamp(at, last), fr_edge(at, last));
+}
+
+// Coordinates that differ from lane to lane. One that is relative to a position is kept as a
+// distance from an origin within the plane, so that it stays exact on the longest axes.
+
+FRESHET_INLINE int fr_saturate(Index a) {
+    return (int)fr_max(fr_min(a, 2147483647LL), -2147483647LL - 1);
+}
+FRESHET_INLINE Ints fr_clamp(Ints at, Ints last) { return fr_min(fr_max(at, Ints{}), last); }
+FRESHET_INLINE Ints fr_clamp_index(Floats at, Ints last) {
+    return fr_min(fr_whole(fr_min(fr_max(at + 0.25f, Floats{}), fr_splat(2147483520.0f))), last);
+}
+/// `at + lane`, saturated.
+FRESHET_INLINE Ints fr_along(Ints at) { return fr_min(at, 2147483647 - fr_iota()) + fr_iota(); }
+/// `position + offset` clamped to [0, last], less `fr_clamp(position, last)`.
+FRESHET_HOT Ints fr_clamp(Index position, Ints offset, Index last) {
+    const Ints lowest = fr_splat(fr_saturate(-position));
+    const Ints highest = fr_splat(fr_saturate(last - position));
+    return fr_sub(fr_min(fr_max(offset, lowest), highest), fr_min(highest, Ints{}));
+}
+FRESHET_HOT Mask fr_is_inside(Index position, Ints offset, Index last) {
+    if (last - position < -2147483647LL - 1) return Mask{};
+    return fr_le(fr_splat(fr_saturate(-position)), offset) &
+           fr_le(offset, fr_splat(fr_saturate(last - position)));
+}
+
+FRESHET_INLINE bool fr_is_run(Ints offset) {
+    return fr_all(fr_eq(fr_sub(offset, fr_iota()), fr_splat(offset[0])));
+}
+FRESHET_INLINE Ints fr_least(Ints a) {
+#define FRESHET_ACROSS(lane) lane ^ kDistance
+#define FRESHET_STEP(distance)                                                \
+    {                                                                         \
+        enum { kDistance = distance % kLanes };                               \
+        a = fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS)));   \
+    }
+    FRESHET_STEP(1) FRESHET_STEP(2) FRESHET_STEP(4) FRESHET_STEP(8)
+#undef FRESHET_STEP
+#undef FRESHET_ACROSS
+    return a;
+}
+
+/// fr_fetch for offsets that come from positions, and so are often close together.
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset, bool is_run) {
+    if (is_run) return fr_load(from + offset[0]);
+    const Ints least = fr_least(offset);
+    const Ints rest = fr_sub(offset, least);
+    if (!fr_all(fr_le((Uints)rest, fr_splat(2u * kLanes - 1)))) return fr_fetch_called(from, offset);
+    return fr_pick_two(from + least[0], rest);
+}
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_gather_called(const Element* from, Ints offset) {
+    return fr_gather(from, offset, fr_is_run(offset));
+}
+
+/// Whether offsets in 32 bits, counted with the strides of `model`, cannot serve for `plane`.
+FRESHET_PURE bool fr_is_far(const Plane& plane, const Plane& model, Index size) {
+    Index span = plane.extent[0] * size;
+    for (int axis = 1; axis < 4; axis++) {
+        if (plane.extent[axis] == 1) continue;
+        if (plane.stride[axis] != model.stride[axis] || plane.stride[axis] < 0) return true;
+        span += (plane.extent[axis] - 1) * plane.stride[axis];
+    }
+    return span > 2147483647 * size;
+}
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_gather_far(const Plane& plane, const Element* from, Ints x, Ints y,
+                                          Ints z, Ints w) {
+    Element elements[kLanes];
+    for (int i = 0; i < kLanes; i++) {
+        const Index bytes = y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
+        elements[i] = ((const Element*)((const char*)from + bytes))[x[i]];
+    }
+    return fr_load(elements);
+}
+
+// These report a clamped coordinate that came from a float too large to count.
+FRESHET_INLINE void fr_check(const Launch& launch, Index at) {
+    if (!FRESHET_LIKELY(at < 1 << 24)) __atomic_store_n(launch.fault, 1, __ATOMIC_RELAXED);
+}
+FRESHET_HOT void fr_check(const Launch& launch, Ints at, Index last, Mask mask) {
+    if (FRESHET_LIKELY(last < 1 << 24)) return;
+    if (fr_any(mask & fr_le(fr_splat(1 << 24), at))) fr_check(launch, 1 << 24);
+}
+
+/// The memory of a kernel's arrays, and of what it holds across barriers.
+template <Index kBytes, bool kFitsStack = (kBytes <= 128 * 1024)>
+struct Workspace {
+    char bytes[kBytes] __attribute__((__aligned__(64)));
+};
+template <Index kBytes>
+struct Workspace<kBytes, false> {
+    char* const bytes = new char[kBytes];
+    ~Workspace() { delete[] bytes; }
+};
+template <class Value>
+FRESHET_INLINE void fr_hold(char* cell, Value value) {
+    __builtin_memcpy(cell, &value, sizeof value);
+}
+template <class Value>
+FRESHET_INLINE void fr_restore(const char* cell, Value& value) {
+    __builtin_memcpy(&value, cell, sizeof value);
+}

@@ -1,0 +1,72 @@
+// The dialect for vectors: everything that touches memory.
+#pragma once
+
+#include "codegen/cpu/vector_walker.h"
+
+namespace freshet::codegen::cpu {
+
+class AccessWalker : public VectorWalker {
+protected:
+    AccessWalker(const Facts& facts, const Tiling& tiling, Text& out);
+
+    void visit_access(ir::Value value) override;
+    /// Writes what waits for the end of a trip: stores, and the replay of logs.
+    void finish_trip();
+
+    /// The address of the current copy's elements in a plane that is reached by Load or Store.
+    std::string here(uint32_t slot);
+    void store(std::string_view address, std::string_view vector);
+    std::string pointer_type(uint32_t slot) const;
+
+    bool is_interior_ = false;
+    /// The interior body may run where x is at least each start and all its lanes are before each
+    /// end. Walking it adds to both.
+    std::vector<Term> starts_;
+    std::vector<Term> ends_;
+
+    // The workspace holds the shared arrays, and then a frame for each vector of a group.
+    std::vector<int64_t> array_offsets_;  ///< By local: in the workspace if shared, else the frame.
+    int64_t shared_bytes_ = 0;
+    int64_t private_bytes_ = 0;  ///< Of one copy's arrays, with which a frame starts.
+    int64_t held_bytes_ = 0;     ///< What follows them: the values that cross a barrier.
+    std::vector<ir::Value> barriers_;
+
+private:
+    /// A clamped coordinate: a scalar, plus a vector if it varies.
+    struct Coordinate {
+        Term origin = {"0"};
+        std::optional<Term> lanes;
+    };
+    using Place = std::array<Coordinate, ir::kAxes>;
+
+    Term position(int axis);
+    Term position_value(ir::Value value);
+    Term last(uint32_t slot, size_t axis);
+    Term row_pointer(uint32_t slot, const Term& y, const Term& z, const Term& w);
+    Term unclamped(const ir::Inst& access, size_t axis);
+    Term lane_offsets(const ir::Inst& access, size_t axis);
+    Coordinate locate(const ir::Inst& access, size_t axis);
+    Place locate(const ir::Inst& access, size_t first_axis, size_t end_axis);
+    Term flatten(uint32_t slot, const Place& place);
+    std::optional<Term> is_far(uint32_t slot, const Place& place);
+    std::string far_arguments(const Place& place) const;
+    uint32_t model(uint32_t slot, bool of_same_size) const;
+    void end_interior_if(const Term& condition);
+
+    Term gather(ir::Value value);
+    Term gather_shifted(const ir::Inst& inst);
+    Term fetch(const Term& pointer, const Term& offsets, uint8_t dependence);
+
+    std::string log_of(size_t sink) const;
+    void scatter(ir::Value value);
+    void push(ir::Value value);
+    void access_array(ir::Value value);
+    void barrier(ir::Value value);
+
+    std::vector<bool> is_logged_;  // by sink
+    std::vector<ir::Scalar> sink_scalars_;
+    std::vector<uint32_t> first_sink_;    // by parameter, for vouts
+    std::vector<int64_t> furthest_rows_;  // by slot: the greatest literal offset from y
+};
+
+}  // namespace freshet::codegen::cpu

@@ -1,0 +1,201 @@
+#include "codegen/cpu/entry.h"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "codegen/cpu/access_walker.h"
+
+namespace freshet::codegen::cpu {
+
+using ir::Op;
+
+namespace {
+
+/// Adds the lines of `from` at the indentation of `to`.
+void append(Text& to, const Text& from) {
+    std::istringstream lines(from.str());
+    for (std::string line; std::getline(lines >> std::ws, line);) to.add(line);
+}
+
+class EntryWriter : AccessWalker {
+public:
+    EntryWriter(const Facts& facts, const Tiling& tiling, Text& row) : AccessWalker(facts, tiling, row) {}
+
+    void write(Text& out) {
+        for (const Level level : {Level::Call, Level::Sheet, Level::Row}) walk_level(level);
+        if (facts_.has_groups) {
+            write_groups();
+        } else {
+            write_row();
+        }
+
+        out.add("const Plane* const planes = launch.planes;");
+        out.add("Sink* const sinks = (Sink*)launch.context;");
+        out.line("const Index {} = launch.hi[0];", facts_.has_groups ? "row_stop" : "stop");
+        if (workspace_bytes_ != 0) out.line("Workspace<{}> workspace;", workspace_bytes_);
+        if (workspace_bytes_ != 0 && !facts_.has_groups) out.add("char* const frame = workspace.bytes;");
+        append(out, hoisted_[0]);
+        if (facts_.reduces) return append(out, out_);
+        out.add("for (Index w = launch.lo[3]; w < launch.hi[3]; w++)");
+        out.add("for (Index z = launch.lo[2]; z < launch.hi[2]; z++) {");
+        append(out, hoisted_[1]);
+        out.line("for (Index y = launch.lo[1]; y < launch.hi[1]; y += {}) {{", tiling_.rows);
+        append(out, hoisted_[2]);
+        append(out, out_);
+        out.add("}");
+        out.add("}");
+    }
+
+private:
+    void write_row() {
+        const int widest = std::max(tiling_.interior_columns, tiling_.general_columns);
+        workspace_bytes_ = private_bytes_ * widest;
+        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{", tiling_.general_columns * tiling_.lanes);
+        if (tiling_.interior_columns != 0) write_interior();
+        open("{");
+        write_trip(tiling_.general_columns);
+        close();
+        out_.add("}");
+    }
+
+    void write_interior() {
+        const int width = tiling_.interior_columns * tiling_.lanes;
+        Text trip;
+        std::swap(out_, trip);
+        is_interior_ = true;
+        open("do {");
+        write_trip(tiling_.interior_columns);
+        out_.line("x += {};", width);
+        ends_.push_back({"stop"});
+        const Term last = let("Index", "last_inside", "{} - {}", extreme("min", ends_), width);
+        close(fmt::format("}} while (x <= {});", last));
+        is_interior_ = false;
+        std::swap(out_, trip);
+
+        const std::string has_started = starts_.empty() ? "" : fmt::format("x >= {} && ", extreme("max", starts_));
+        out_.line("if ({}x <= {}) {{", has_started, last);
+        append(out_, trip);
+        out_.add("if (x >= stop) break;");
+        out_.add("}");
+    }
+
+    Term extreme(std::string_view which, std::vector<Term>& terms) {
+        const auto key = [](const Term& term) { return std::tie(term.level, term.text); };
+        std::ranges::sort(terms, {}, key);
+        Term result = terms[0];
+        for (size_t k = 1; k < terms.size(); k++) {
+            if (terms[k].text == terms[k - 1].text) continue;
+            result = let("Index", "bound", "fr_{}({}, {})", which, result, terms[k]);
+        }
+        return result;
+    }
+
+    void write_trip(int columns) {
+        columns_ = columns;
+        if (!is_interior_) write_tail();
+        if (private_bytes_ != 0) out_.line("__builtin_memset(frame, 0, {});", private_bytes_ * columns);
+        if (facts_.reduces) return write_fold();
+        walk_level(Level::Trip);
+        finish_trip();
+    }
+
+    void write_tail() {
+        tail_ = "in_row";
+        each_copy([&] {
+            if (row() != 0) return;
+            declare("Mask", mask(), fmt::format("fr_leading(stop - x - {})", column() * tiling_.lanes),
+                    kernel_.code.size(), true);
+        });
+    }
+
+    /// Folds the rows of a reduction's input. Any slot that is read for a component is that input.
+    void write_fold() {
+        std::vector<const ir::Inst*> stores;
+        std::map<uint32_t, uint32_t> first_rows;  // for each component, a slot to start from
+        std::vector<uint32_t> inputs;
+        for (const ir::Inst& inst : kernel_.code) {
+            if (inst.op == Op::Store) stores.push_back(&inst);
+            if (inst.op != Op::Load) continue;
+            first_rows.emplace(kernel_.slots[inst.index].component, inst.index);
+            if (std::ranges::find(inputs, inst.index) == inputs.end()) inputs.push_back(inst.index);
+        }
+        for (const ir::Inst* store : stores) first_rows.emplace(kernel_.slots[store->index].component, store->index);
+        const auto folded = [&](uint32_t slot) {
+            return copy_name(fmt::format("folded{}", kernel_.slots[slot].component));
+        };
+
+        for (const uint32_t slot : inputs) {
+            const Term base = let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            out_.line("{} input{} = {};", pointer_type(slot), slot, base);
+        }
+        for (const auto& entry : first_rows) {
+            const uint32_t slot = entry.second;
+            const std::string_view type = vector_type(ir::value_type(kernel_.scalar(slot)));
+            each_copy([&] {
+                out_.line("{} {} = {};", type, folded(slot),
+                          kernel_.slots[slot].written ? "{}" : fmt::format("fr_load({})", here(slot)));
+            });
+        }
+        open("for (Index rows = launch.hi[1] - 1; rows > 0; rows--) {");
+        for (const uint32_t slot : inputs) {
+            const Term stride = let("Index", "stride", "planes[{}].stride[1]", slot);
+            out_.line("input{0} = ({1})((const char*)input{0} + {2});", slot, pointer_type(slot), stride);
+        }
+        walk_level(Level::Trip);
+        for (const ir::Inst* store : stores) {
+            each_copy([&] { out_.line("{} = {};", folded(store->index), vector(store->args[0])); });
+        }
+        close();
+        for (const ir::Inst* inst : stores) {
+            const uint32_t slot = inst->index;
+            const Term base = let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            each_copy([&] { store(fmt::format("{} + x + {}", base, column() * tiling_.lanes), folded(slot)); });
+        }
+    }
+
+    /// The vectors of a group take turns, each running from one barrier to the next.
+    void write_groups() {
+        Text trip;
+        std::swap(out_, trip);
+        open("{");
+        write_trip(1);
+        close();
+        std::swap(out_, trip);
+
+        const int64_t size = std::max<int64_t>(kernel_.group_size, 1);
+        const int64_t vectors = (size + tiling_.lanes - 1) / tiling_.lanes;
+        const int64_t frame_bytes = private_bytes_ + held_bytes_;
+        workspace_bytes_ = shared_bytes_ + vectors * frame_bytes;
+        out_.add("for (Index start = launch.lo[0], stop; start < row_stop; start = stop) {");
+        out_.line("stop = fr_min(start - start % {0} + {0}, row_stop);", size);
+        if (shared_bytes_ != 0) out_.line("__builtin_memset(workspace.bytes, 0, {});", shared_bytes_);
+        out_.line("int resume_points[{}] = {{}};", vectors);
+        out_.add("for (bool is_waiting = true; is_waiting;) {");
+        out_.add("is_waiting = false;");
+        out_.add("for (Index x = start, k = 0; x < stop; x += kLanes, k++) {");
+        if (workspace_bytes_ != 0) {
+            out_.line("char* const frame = workspace.bytes + {} + k * {};", shared_bytes_, frame_bytes);
+        }
+        out_.add("int& resume_at = resume_points[k];");
+        out_.add("switch (resume_at) {");
+        out_.add("case -1: goto next_vector;");
+        for (size_t k = 1; k <= barriers_.size(); k++) out_.line("case {0}: goto barrier{0};", k);
+        out_.add("}");
+        append(out_, trip);
+        out_.add("resume_at = -1;");
+        out_.add("next_vector:;");
+        for (int k = 0; k < 3; k++) out_.add("}");
+    }
+
+    int64_t workspace_bytes_ = 0;
+};
+
+}  // namespace
+
+void write_entry(const Facts& facts, const Tiling& tiling, Text& out) {
+    Text row;
+    EntryWriter(facts, tiling, row).write(out);
+}
+
+}  // namespace freshet::codegen::cpu

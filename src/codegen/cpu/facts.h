@@ -1,0 +1,42 @@
+// What the CPU's code generator needs to know of a kernel, whatever the instruction set.
+#pragma once
+
+#include <span>
+
+#include "ir/analysis.h"
+
+namespace freshet::codegen::cpu {
+
+/// How often something is computed: once a call, once for each z and w, once a row, or on each trip
+/// of the loop along x.
+enum class Level : uint8_t { Call, Sheet, Row, Trip };
+
+struct Facts {
+    explicit Facts(const ir::Kernel& kernel);
+
+    /// Whether a value needs a vector.
+    bool varies(ir::Value value) const { return (dependences[value] & ir::kOnX) != 0; }
+    /// Whether a coordinate of a Gather or Scatter differs from lane to lane.
+    bool varies(const ir::Inst& access, size_t axis) const;
+    /// Whether a Gather reads consecutive elements of one row, clamping aside.
+    bool is_shifted(const ir::Inst& gather) const;
+    /// Whether lanes can leave a loop on different trips.
+    bool diverges(const ir::Region& loop) const;
+
+    const ir::Kernel& kernel;
+    ir::Structure structure;
+    std::vector<uint8_t> dependences;
+    std::vector<Level> levels;
+    /// The last instruction that needs each value, counting the later trips of loops.
+    std::vector<ir::Value> last_use;
+    bool reduces;
+    bool has_groups;  ///< Whether the members of a group can affect each other.
+};
+
+/// The coordinates of a Gather or Scatter.
+std::span<const ir::Value> coordinates(const ir::Inst& access);
+
+/// The number that an I32 holds, if it is a literal.
+std::optional<int64_t> literal_offset(const ir::Kernel& kernel, ir::Value value);
+
+}  // namespace freshet::codegen::cpu

@@ -1,0 +1,181 @@
+#include "codegen/cpu/tiling.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+namespace freshet::codegen::cpu {
+
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// Roughly what one vector instruction costs a recent x86 core.
+struct Cost {
+    double latency = 1;  ///< Cycles until its result is ready.
+    double work = 0.3;   ///< Cycles of the core's throughput.
+    int size = 1;        ///< In machine instructions.
+};
+
+Cost cost_of(const Facts& facts, const ir::Inst& inst) {
+    if (ir::is_approximate(inst.op)) return {25, 12, 4};
+    switch (inst.op) {
+        case Op::Add:
+        case Op::Sub: return ir::is_float(inst.type) ? Cost{3, 0.3, 1} : Cost{};
+        case Op::Mul:
+        case Op::Fma: return {4, 0.5, 1};
+        case Op::Div:
+        case Op::Sqrt: return ir::is_float(inst.type) ? Cost{13, 4, 1} : Cost{25, 10, 10};
+        case Op::Rem: return {30, 10, 12};
+        case Op::Convert: return {4, 1, 3};
+        case Op::Gather: return facts.is_shifted(inst) ? Cost{0, 0.5, 2} : Cost{20, 8, 25};
+        case Op::Load: return {0, 0.5, 1};
+        case Op::Scatter:
+        case Op::Push: return {0, 6, 25};
+        case Op::LocalLoad:
+        case Op::LocalStore: return facts.varies(inst.args[0]) ? Cost{20, 8, 20} : Cost{5, 1, 2};
+        case Op::Phi:
+        case Op::Result: return {0, 0, 1};
+        default: return {};
+    }
+}
+
+/// What a stretch of code asks of the core, for one vector.
+struct Demand {
+    double latency = 0;  ///< Of its longest chain.
+    double work = 0;
+    int size = 0;
+    int registers = 0;  ///< The most that its own values fill at once.
+};
+
+Demand measure(const Facts& facts, Value first, Value last) {
+    Demand demand;
+    std::vector<double> ready(last - first);
+    std::vector<int> freed(last - first + 1);
+    int live = 0;
+    for (Value value = first; value < last; value++) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        live -= freed[value - first];
+        if (!facts.varies(value) && inst.op != Op::Store) continue;
+        const Cost cost = cost_of(facts, inst);
+        const int parts = inst.type == ir::Type::F64 ? 2 : 1;
+        double start = 0;
+        for (const Value arg : inst.args) {
+            if (arg >= first) start = std::max(start, ready[arg - first]);
+        }
+        ready[value - first] = start + cost.latency;
+        demand.latency = std::max(demand.latency, start + cost.latency);
+        demand.work += cost.work * parts;
+        demand.size += cost.size * parts;
+        if (inst.type == ir::Type::None || inst.op == Op::Load) continue;
+        live += parts;
+        freed[std::clamp(facts.last_use[value], value + 1, last) - first] += parts;
+        demand.registers = std::max(demand.registers, live);
+    }
+    return demand;
+}
+
+/// The loop in which a trip probably spends most of its time: the largest of the deepest.
+const ir::Region* find_hot_loop(const Facts& facts) {
+    const ir::Region* hot = nullptr;
+    std::pair<int, Value> heat;
+    int depth = 0;
+    for (Value value = 0; value < facts.kernel.code.size(); value++) {
+        const Op op = facts.kernel.code[value].op;
+        if (facts.levels[value] != Level::Trip) continue;
+        if (op == Op::EndLoop) depth--;
+        if (op != Op::Loop) continue;
+        const ir::Region& loop = facts.structure.region(value);
+        const std::pair<int, Value> own = {++depth, loop.end - loop.begin};
+        if (own <= heat) continue;
+        heat = own;
+        hot = &loop;
+    }
+    return hot;
+}
+
+/// Whether several rows can go through the kernel together, with no masks.
+bool can_share_rows(const Facts& facts) {
+    if (facts.reduces || facts.kernel.group_size != 0) return false;
+    for (Value value = 0; value < facts.kernel.code.size(); value++) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        if (inst.op > Op::Store && inst.op < Op::If) return false;
+        if (inst.op == Op::Gather && facts.varies(value) && !facts.is_shifted(inst)) return false;
+        if (inst.op != Op::If && inst.op != Op::Exit && inst.op != Op::Gather) continue;
+        const uint8_t ruled_out = inst.op == Op::Gather ? ir::kOnMemory : ir::kOnX | ir::kOnY;
+        for (const Value arg : std::span(inst.args).first(inst.op == Op::Exit ? 1 : inst.args.size())) {
+            if (facts.dependences[arg] & ruled_out) return false;
+        }
+    }
+    return true;
+}
+
+/// How many different vectors `rows` rows load and store between `first` and `last`.
+int count_accesses(const Facts& facts, Value first, Value last, int rows) {
+    std::set<std::vector<int64_t>> accesses;
+    for (Value value = first; value < last; value++) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        const bool is_gather = inst.op == Op::Gather && facts.varies(value);
+        if (!is_gather && inst.op != Op::Load && inst.op != Op::Store) continue;
+        for (int row = 0; row < rows; row++) {
+            std::vector<int64_t> key = {inst.index};
+            key.insert(key.end(), inst.args.begin(), inst.args.end());
+            const auto offset = is_gather && inst.relative[1] == 1
+                                    ? literal_offset(facts.kernel, inst.args[1])
+                                    : std::nullopt;
+            if (offset) {
+                key[2] = *offset + row;
+            } else if (!is_gather || (facts.dependences[value] & ir::kOnY)) {
+                key.push_back(row);
+            }
+            accesses.insert(key);
+        }
+    }
+    return static_cast<int>(accesses.size());
+}
+
+int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop, int registers) {
+    // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
+    if (!loop && !facts.reduces && demand.size <= 60) return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
+    int columns = 1;
+    const bool has_overhead = facts.reduces || (loop && demand.work < 12);
+    while (columns < 4 && (has_overhead || columns * demand.work < demand.latency) &&
+           2 * columns * demand.registers <= registers + registers / 2) {
+        columns *= 2;
+    }
+    return loop && facts.diverges(*loop) ? std::min(columns, 2) : columns;
+}
+
+}  // namespace
+
+Tiling choose_tiling(const Facts& facts, int lanes, bool is_rare) {
+    constexpr int kMostSize = 2500;  // in machine instructions, for all of a body
+    Tiling tiling{.lanes = lanes};
+    if (lanes == 4) return tiling;
+    const Value end = facts.kernel.code.size();
+    const Demand whole = measure(facts, 0, end);
+    tiling.is_compact = whole.size > kMostSize || is_rare;
+    if (is_rare || facts.has_groups) return tiling;
+
+    const ir::Region* loop = find_hot_loop(facts);
+    const Value first = loop ? loop->begin : 0;
+    const Value last = loop ? loop->end : end;
+    const Demand hot = measure(facts, first, last);
+    int columns = choose_columns(facts, hot, loop, lanes == 16 ? 32 : 16);
+    if (whole.size <= 200 && can_share_rows(facts) &&
+        count_accesses(facts, first, last, 2) * 8 <= count_accesses(facts, first, last, 1) * 14) {
+        tiling.rows = 2;
+        if (!loop) columns = 1;
+    }
+    while (columns > 1 && columns * whole.size > kMostSize) columns /= 2;
+
+    // Where arithmetic outweighs the care that edges need, one body is enough.
+    const bool is_heavy = whole.size > 300 && whole.size > 12 * count_accesses(facts, 0, end, 1);
+    if (const char* e = getenv("FR_COLUMNS")) columns = atoi(e);
+    if (const char* e = getenv("FR_ROWS"); e && can_share_rows(facts)) tiling.rows = atoi(e);
+    (is_heavy ? tiling.general_columns : tiling.interior_columns) = columns;
+    return tiling;
+}
+
+}  // namespace freshet::codegen::cpu

@@ -1,0 +1,122 @@
+// The dialect for vectors: values, arithmetic and masked control flow.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "codegen/cpu/tiling.h"
+#include "codegen/walker.h"
+
+namespace freshet::codegen::cpu {
+
+/// A piece of generated code, and the outermost place where it can be computed.
+struct Term {
+    std::string text;
+    Level level = Level::Call;
+};
+
+inline Level level_of(const Term& term) { return term.level; }
+template <class Other>
+Level level_of(const Other& /*unused*/) {
+    return Level::Call;
+}
+
+/// "Mask", "Ints", "Uints", "Floats" or "Doubles".
+std::string_view vector_type(ir::Type type);
+
+/// Writes a kernel's instructions once for each *copy*: one of the vectors that a trip computes,
+/// `columns` side by side in each of the tiling's rows. Copies share what they can, so a value that
+/// is the same along a row is one scalar.
+class VectorWalker : public Walker {
+protected:
+    VectorWalker(const Facts& facts, const Tiling& tiling, Text& out);
+
+    /// Writes the instructions of one level. Those outside the trip go to `hoisted_`.
+    void walk_level(Level level);
+
+    void visit(ir::Value value) override;
+    void visit_control(ir::Value value) override;
+    std::string name(ir::Value value) const override;
+    std::string type_of(ir::Value value) const override;
+
+    // Copies
+    int row() const { return copy_ / columns_; }
+    int column() const { return copy_ % columns_; }
+    void each_copy(const std::function<void()>& write);
+    /// The same, but only for the copies in which `value` has a variable of its own.
+    void each_copy(ir::Value value, const std::function<void()>& write);
+    /// `stem` as the current copy names it.
+    std::string copy_name(std::string_view stem) const;
+
+    // Values in the current copy
+    Term term(ir::Value value) const { return {name(value), facts_.levels[value]}; }
+    Term vector(ir::Value value);
+    void set(ir::Value value, std::string_view expression);
+    /// The lanes that run the current instruction; empty if all do.
+    std::string mask() const;
+    std::string full_mask() const { return mask().empty() ? "fr_splat(true)" : mask(); }
+
+    /// A variable that holds a pure expression. It is computed once, as early as its Terms allow.
+    template <class... Args>
+    Term let(std::string_view type, std::string_view stem, fmt::format_string<const Args&...> format,
+             const Args&... args) {
+        const Level level = std::max({Level::Call, level_of(args)...});
+        return share(type, stem, {fmt::format(format, args...), level});
+    }
+    /// Writes a statement, unless it has certainly run already.
+    void once(const std::string& statement);
+
+    /// Declares a variable that no instruction after `until` needs.
+    void declare(std::string_view type, const std::string& variable, std::string_view first,
+                 ir::Value until, bool is_constant = false);
+    void open(std::string_view line);
+    void close(std::string_view line = "}");
+    /// The variables that are needed after a barrier. It ends all sharing with earlier code.
+    std::vector<std::string> cross_barrier(ir::Value barrier);
+
+    const Facts& facts_;
+    const Tiling tiling_;
+    std::array<Text, 3> hoisted_;  ///< By Level.
+    Level level_ = Level::Call;    ///< That of the code being written.
+    int columns_ = 1;
+    int copy_ = 0;
+    /// The stem of the masks of the lanes that are inside the row; empty if all are.
+    std::string tail_;
+
+private:
+    struct Scope {
+        std::vector<std::string> shared;
+        std::vector<std::pair<std::string, ir::Value>> variables;
+    };
+
+    Term share(std::string_view type, std::string_view stem, const Term& expression);
+    void forget_shared();
+    int owner(ir::Value value) const;
+
+    std::string scalar_expression(const ir::Inst& inst);
+    std::string vector_expression(const ir::Inst& inst);
+    std::string vector_conversion(const ir::Inst& inst);
+    std::string operand(ir::Value target, ir::Value source);
+
+    void begin_if(const ir::Region& region);
+    void begin_arm(const ir::Region& region, bool is_then);
+    void end_arm(const ir::Region& region, bool is_then);
+    void begin_loop(const ir::Region& region);
+    void exit_loop(const ir::Region& region, const ir::Inst& exit);
+    void end_loop(const ir::Region& region);
+    std::string any(std::string_view stem);
+
+    std::vector<std::string> masks_;  // the stem for each enclosing region that narrows the mask
+    std::vector<Scope> scopes_;
+    std::unordered_map<std::string, Term> shared_;
+    int shared_count_ = 0;
+};
+
+}  // namespace freshet::codegen::cpu
+
+template <>
+struct fmt::formatter<freshet::codegen::cpu::Term> : fmt::formatter<std::string_view> {
+    auto format(const freshet::codegen::cpu::Term& term, format_context& context) const {
+        return formatter<std::string_view>::format(term.text, context);
+    }
+};
