@@ -17,7 +17,9 @@ Term shifted(const Term& term, int64_t offset) {
     return {fmt::format("{} {} {}", term, offset < 0 ? '-' : '+', std::abs(offset)), term.level};
 }
 
-Type stored_type(const ir::Local& local) { return local.type == Type::Bool ? Type::I32 : local.type; }
+Type stored_type(const ir::Local& local) {
+    return local.type == Type::Bool ? Type::I32 : local.type;
+}
 
 /// Whether two lanes can never write to one element through these scatters.
 bool keeps_lanes_apart(const Facts& facts, std::span<const Value> scatters) {
@@ -28,7 +30,8 @@ bool keeps_lanes_apart(const Facts& facts, std::span<const Value> scatters) {
             const ir::Inst& inst = facts.kernel.code[scatter];
             return inst.relative[axis] == 0 && coordinates(inst)[axis] == offset;
         };
-        if (facts.levels[offset] != Level::Trip && std::ranges::all_of(scatters, agrees)) return true;
+        if (facts.levels[offset] != Level::Trip && std::ranges::all_of(scatters, agrees))
+            return true;
     }
     return false;
 }
@@ -55,7 +58,8 @@ AccessWalker::AccessWalker(const Facts& facts, const Tiling& tiling, Text& out)
         if (inst.op == Op::Scatter || inst.op == Op::Push) {
             const bool pushes = inst.op == Op::Push;
             for (size_t k = 0; k < (pushes ? inst.args.size() : 1); k++) {
-                std::vector<Value>& list = writes[pushes ? first_sink_[inst.index] + k : inst.index];
+                std::vector<Value>& list =
+                    writes[pushes ? first_sink_[inst.index] + k : inst.index];
                 list.insert(list.end(), loops > 0 ? 2 : 1, value);
             }
         } else if (inst.op == Op::Gather && inst.relative[1] == 1) {
@@ -123,7 +127,8 @@ void AccessWalker::finish_trip() {
     for (size_t sink = 0; sink < is_logged_.size(); sink++) {
         if (!is_logged_[sink]) continue;
         each_copy([&] {
-            out_.line("fr_replay_{}<{}>(sinks[{}], {});", sink < kernel_.slots.size() ? "scatters" : "pushes",
+            out_.line("fr_replay_{}<{}>(sinks[{}], {});",
+                      sink < kernel_.slots.size() ? "scatters" : "pushes",
                       c_type(sink_scalars_[sink]), sink, log_of(sink));
         });
     }
@@ -131,7 +136,8 @@ void AccessWalker::finish_trip() {
 
 void AccessWalker::store(std::string_view address, std::string_view vector) {
     if (is_interior_) return out_.line("fr_store({}, {});", address, vector);
-    out_.line("fr_store({}, {}, {});", address, vector, shifted({"stop - x"}, -column() * tiling_.lanes));
+    out_.line("fr_store({}, {}, {});", address, vector,
+              shifted({"stop - x"}, -column() * tiling_.lanes));
 }
 
 // Positions and addresses
@@ -141,7 +147,8 @@ Term AccessWalker::position(int axis) {
         case 0: return shifted({"x", Level::Trip}, column() * tiling_.lanes);
         case 1:
             if (row() == 0) return {"y", Level::Row};
-            return let("Index", "y", "fr_min({}, launch.hi[1] - 1)", shifted({"y", Level::Row}, row()));
+            return let("Index", "y", "fr_min({}, launch.hi[1] - 1)",
+                       shifted({"y", Level::Row}, row()));
         default: return {axis == 2 ? "z" : "w", Level::Sheet};
     }
 }
@@ -150,7 +157,8 @@ Term AccessWalker::position_value(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const Term at = position(inst.index);
     if (inst.index != 0) return {fmt::format("({}){}", c_type(inst.type), at)};
-    if (ir::is_integer(inst.type)) return {fmt::format("({})fr_position({})", vector_type(inst.type), at)};
+    if (ir::is_integer(inst.type))
+        return {fmt::format("({})fr_position({})", vector_type(inst.type), at)};
     if (inst.type == Type::F32 && is_interior_) {
         ends_.push_back({"2147483647LL"});
         return {fmt::format("fr_to_f32(fr_position({}))", at)};
@@ -159,13 +167,14 @@ Term AccessWalker::position_value(Value value) {
 }
 
 std::string AccessWalker::pointer_type(uint32_t slot) const {
-    return fmt::format("{}{}*", kernel_.slots[slot].written ? "" : "const ", c_type(kernel_.scalar(slot)));
+    return fmt::format("{}{}*", kernel_.slots[slot].written ? "" : "const ",
+                       c_type(kernel_.scalar(slot)));
 }
 
 Term AccessWalker::row_pointer(uint32_t slot, const Term& y, const Term& z, const Term& w) {
     const Term sheet = let("char*", "sheet", "fr_sheet(planes[{}], {}, {})", slot, z, w);
-    return let(pointer_type(slot), "row", "({})fr_row(planes[{}], {}, {})", pointer_type(slot), slot,
-               sheet, y);
+    return let(pointer_type(slot), "row", "({})fr_row(planes[{}], {}, {})", pointer_type(slot),
+               slot, sheet, y);
 }
 
 std::string AccessWalker::here(uint32_t slot) {
@@ -179,7 +188,8 @@ uint32_t AccessWalker::model(uint32_t slot, bool of_same_size) const {
     for (uint32_t other = 0;; other++) {
         if (kernel_.slots[other].param == kernel_.slots[slot].param &&
             kernel_.slots[other].written == kernel_.slots[slot].written &&
-            (!of_same_size || ir::size_of(kernel_.scalar(other)) == ir::size_of(kernel_.scalar(slot)))) {
+            (!of_same_size ||
+             ir::size_of(kernel_.scalar(other)) == ir::size_of(kernel_.scalar(slot)))) {
             return other;
         }
     }
@@ -201,7 +211,8 @@ Term AccessWalker::unclamped(const ir::Inst& access, size_t axis) {
     const std::optional<int64_t> offset = literal_offset(kernel_, operand);
     if (!offset) {
         const Term at = position(follows);
-        return {fmt::format("{} + {}", at, term(operand)), std::max(at.level, facts_.levels[operand])};
+        return {fmt::format("{} + {}", at, term(operand)),
+                std::max(at.level, facts_.levels[operand])};
     }
     if (follows == 0) return shifted({"x", Level::Trip}, *offset + column() * tiling_.lanes);
     if (follows != 1 || axis != 1 || tiling_.rows == 1) return shifted(position(follows), *offset);
@@ -228,16 +239,19 @@ AccessWalker::Coordinate AccessWalker::locate(const ir::Inst& access, size_t axi
                             kernel_.code[operand.args[0]].type == Type::F32 && !facts_.has_groups;
     Coordinate result;
     if (!facts_.varies(access, axis)) {
-        result.origin = is_rounded ? let("Index", "at", "fr_clamp_index({}, {})", term(operand.args[0]), end)
-                                   : let("Index", "at", "fr_clamp({}, {})", unclamped(access, axis), end);
+        result.origin =
+            is_rounded ? let("Index", "at", "fr_clamp_index({}, {})", term(operand.args[0]), end)
+                       : let("Index", "at", "fr_clamp({}, {})", unclamped(access, axis), end);
     } else if (access.relative[axis] >= 0) {
         const Term from = position(access.relative[axis]);
         result.origin = let("Index", "at", "fr_min({}, {})", from, end);
-        result.lanes = let("Ints", "at", "fr_clamp({}, {}, {})", from, lane_offsets(access, axis), end);
+        result.lanes =
+            let("Ints", "at", "fr_clamp({}, {}, {})", from, lane_offsets(access, axis), end);
     } else {
         const Term ends = let("Ints", "last", "fr_splat(fr_saturate({}))", end);
-        result.lanes = is_rounded ? let("Ints", "at", "fr_clamp_index({}, {})", term(operand.args[0]), ends)
-                                  : let("Ints", "at", "fr_clamp({}, {})", lane_offsets(access, axis), ends);
+        result.lanes =
+            is_rounded ? let("Ints", "at", "fr_clamp_index({}, {})", term(operand.args[0]), ends)
+                       : let("Ints", "at", "fr_clamp({}, {})", lane_offsets(access, axis), ends);
     }
     if ((access.from_float >> axis & 1) == 0 || access.relative[axis] >= 0) return result;
     if (is_interior_ && level_ == Level::Trip) {
@@ -250,7 +264,8 @@ AccessWalker::Coordinate AccessWalker::locate(const ir::Inst& access, size_t axi
     return result;
 }
 
-AccessWalker::Place AccessWalker::locate(const ir::Inst& access, size_t first_axis, size_t end_axis) {
+AccessWalker::Place AccessWalker::locate(const ir::Inst& access, size_t first_axis,
+                                         size_t end_axis) {
     Place place;
     for (size_t axis = first_axis; axis < end_axis; axis++) place[axis] = locate(access, axis);
     return place;
@@ -272,8 +287,8 @@ Term AccessWalker::flatten(uint32_t slot, const Place& place) {
 /// The test of whether `flatten` may overflow, unless it cannot in this body.
 std::optional<Term> AccessWalker::is_far(uint32_t slot, const Place& place) {
     if (!place[1].lanes && !place[2].lanes && !place[3].lanes) return std::nullopt;
-    Term far = let("bool", "is_far", "fr_is_far(planes[{}], planes[{}], {})", slot, model(slot, true),
-                   ir::size_of(kernel_.scalar(slot)));
+    Term far = let("bool", "is_far", "fr_is_far(planes[{}], planes[{}], {})", slot,
+                   model(slot, true), ir::size_of(kernel_.scalar(slot)));
     if (!is_interior_) return far;
     end_interior_if(far);
     return std::nullopt;
@@ -281,7 +296,8 @@ std::optional<Term> AccessWalker::is_far(uint32_t slot, const Place& place) {
 
 std::string AccessWalker::far_arguments(const Place& place) const {
     std::vector<std::string> lanes;
-    for (const Coordinate& coordinate : place) lanes.push_back(coordinate.lanes.value_or(Term{"Ints()"}).text);
+    for (const Coordinate& coordinate : place)
+        lanes.push_back(coordinate.lanes.value_or(Term{"Ints()"}).text);
     return fmt::to_string(fmt::join(lanes, ", "));
 }
 
@@ -300,10 +316,12 @@ Term AccessWalker::gather(Value value) {
     // Lanes that share their x are never consecutive.
     uint8_t dependence = facts_.varies(inst, 0) ? ir::kOnX : 0;
     for (size_t axis = 0; axis < inst.args.size(); axis++) {
-        if (facts_.varies(inst, axis)) dependence |= facts_.dependences[inst.args[axis]] & ir::kOnMemory;
+        if (facts_.varies(inst, axis))
+            dependence |= facts_.dependences[inst.args[axis]] & ir::kOnMemory;
     }
     const std::optional<Term> far = is_far(inst.index, place);
-    const std::string slow = fmt::format("fr_gather_far(planes[{}], {}, {})", inst.index, from, far_arguments(place));
+    const std::string slow =
+        fmt::format("fr_gather_far(planes[{}], {}, {})", inst.index, from, far_arguments(place));
     if (far && tiling_.lanes == 4) return {slow};
     Term near = fetch(from, flatten(inst.index, place), dependence);
     return far ? Term{fmt::format("{} ? {} : {}", *far, slow, near)} : near;
@@ -318,7 +336,8 @@ Term AccessWalker::fetch(const Term& pointer, const Term& offsets, uint8_t depen
     if ((dependence & ir::kOnX) == 0) return {fmt::format("fr_fetch({}, {})", pointer, offsets)};
     const Term is_run = let("bool", "is_run", "fr_is_run({})", offsets);
     if (dependence & ir::kOnMemory) {
-        return {fmt::format("{2} ? fr_load({0} + {1}[0]) : fr_fetch({0}, {1})", pointer, offsets, is_run)};
+        return {fmt::format("{2} ? fr_load({0} + {1}[0]) : fr_fetch({0}, {1})", pointer, offsets,
+                            is_run)};
     }
     return {fmt::format("fr_gather({}, {}, {})", pointer, offsets, is_run)};
 }
@@ -333,9 +352,11 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     if (offset.level == Level::Trip) {
         const Term first = {fmt::format("x + {}", offset), Level::Trip};
-        const Term is_inside = let("bool", "is_inside", "__builtin_expect({0} >= 0 && {0} <= {1}, 1)", first,
-                                   shifted(end, 1 - columns_ * tiling_.lanes));
-        return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})", is_inside, from, at, end);
+        const Term is_inside =
+            let("bool", "is_inside", "__builtin_expect({0} >= 0 && {0} <= {1}, 1)", first,
+                shifted(end, 1 - columns_ * tiling_.lanes));
+        return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})",
+                   is_inside, from, at, end);
     }
     if (is_interior_) {
         if (literal_offset(kernel_, inst.args[0]).value_or(-1) < 0) {
@@ -366,9 +387,11 @@ void AccessWalker::scatter(Value value) {
         Term is_inside;
         if (place[axis].lanes) {
             const Term from = inst.relative[axis] < 0 ? Term{"0"} : position(inst.relative[axis]);
-            is_inside = let("Mask", "inside", "fr_is_inside({}, {}, {})", from, lane_offsets(inst, axis), end);
+            is_inside = let("Mask", "inside", "fr_is_inside({}, {}, {})", from,
+                            lane_offsets(inst, axis), end);
         } else {
-            is_inside = let("Mask", "inside", "fr_splat({} == {})", unclamped(inst, axis), place[axis].origin);
+            is_inside = let("Mask", "inside", "fr_splat({} == {})", unclamped(inst, axis),
+                            place[axis].origin);
         }
         lanes += " & " + is_inside.text;
         if (axis == 0 || place[axis].origin.text == "0") continue;
@@ -383,11 +406,14 @@ void AccessWalker::scatter(Value value) {
     const bool is_logged = is_logged_[inst.index];
     const std::string log = is_logged ? "&" + log_of(inst.index) : "nullptr";
     if (const std::optional<Term> far = is_far(inst.index, place)) {
-        out_.line("if ({0}) fr_scatter_far<{1}>(sinks[{2}], {3}, planes[{2}], {4}, {5}, {6}, fr_bits({7})); else",
-                  *far, element, inst.index, log, origin, far_arguments(place), written, lanes);
+        out_.line(
+            "if ({0}) fr_scatter_far<{1}>(sinks[{2}], {3}, planes[{2}], {4}, {5}, {6}, "
+            "fr_bits({7})); else",
+            *far, element, inst.index, log, origin, far_arguments(place), written, lanes);
     }
     out_.line("fr_{}<{}>({}, {}, {}, {}, fr_bits({}));", is_logged ? "note" : "scatter", element,
-              is_logged ? log_of(inst.index) : fmt::format("sinks[{}]", inst.index), origin, offsets, written, lanes);
+              is_logged ? log_of(inst.index) : fmt::format("sinks[{}]", inst.index), origin,
+              offsets, written, lanes);
 }
 
 void AccessWalker::push(Value value) {
@@ -397,9 +423,11 @@ void AccessWalker::push(Value value) {
         const Term pushed = vector(inst.args[k]);
         const std::string_view element = c_type(sink_scalars_[sink]);
         if (is_logged_[sink]) {
-            out_.line("fr_note<{}>({}, 0, Ints(), {}, fr_bits({}));", element, log_of(sink), pushed, full_mask());
+            out_.line("fr_note<{}>({}, 0, Ints(), {}, fr_bits({}));", element, log_of(sink), pushed,
+                      full_mask());
         } else {
-            out_.line("fr_push<{}>(sinks[{}], {}, fr_bits({}));", element, sink, pushed, full_mask());
+            out_.line("fr_push<{}>(sinks[{}], {}, fr_bits({}));", element, sink, pushed,
+                      full_mask());
         }
     }
 }
@@ -410,31 +438,37 @@ void AccessWalker::access_array(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const ir::Local& local = kernel_.locals[inst.index];
     const std::string_view element = c_type(stored_type(local));
-    Term array = {fmt::format("({}*)({} + {})", element, local.shared ? "workspace.bytes" : "frame",
-                              array_offsets_[inst.index] + (local.shared ? 0 : column() * private_bytes_))};
+    Term array = {
+        fmt::format("({}*)({} + {})", element, local.shared ? "workspace.bytes" : "frame",
+                    array_offsets_[inst.index] + (local.shared ? 0 : column() * private_bytes_))};
     // A private array keeps the lanes of each element together.
     const Value subscript = inst.args[0];
     std::optional<Term> offsets;
     if (facts_.varies(subscript)) {
-        offsets = let("Ints", "at", "fr_clamp({}, fr_splat({}))", term(subscript), local.length - 1);
-        if (!local.shared) offsets = let("Ints", "offset", "{} * (int)kLanes + fr_iota()", *offsets);
+        offsets =
+            let("Ints", "at", "fr_clamp({}, fr_splat({}))", term(subscript), local.length - 1);
+        if (!local.shared)
+            offsets = let("Ints", "offset", "{} * (int)kLanes + fr_iota()", *offsets);
     } else {
         const Term at = let("Index", "at", "fr_clamp({}, {})", term(subscript), local.length - 1);
         array.text += fmt::format(" + {}{}", at, local.shared ? "" : " * kLanes");
     }
 
     if (inst.op == Op::LocalLoad) {
-        std::string read = fmt::format(local.shared ? fmt::runtime("fr_splat(*({}))") : fmt::runtime("fr_load({})"), array);
+        std::string read = fmt::format(
+            local.shared ? fmt::runtime("fr_splat(*({}))") : fmt::runtime("fr_load({})"), array);
         if (offsets) read = fetch(array, *offsets, local.shared ? ir::kOnX : 0).text;
         return set(value, local.type == Type::Bool ? fmt::format("fr_ne({}, Ints())", read) : read);
     }
     std::string written = vector(inst.args[1]).text;
-    if (local.type == Type::Bool) written = fmt::format("fr_select({}, fr_splat(1), Ints())", written);
+    if (local.type == Type::Bool)
+        written = fmt::format("fr_select({}, fr_splat(1), Ints())", written);
     if (offsets || local.shared) {
         return out_.line("fr_put{}({}, {}, {}, {});", local.shared ? "_shared" : "", array,
                          offsets.value_or(Term{"Ints()"}), written, full_mask());
     }
-    if (!mask().empty()) written = fmt::format("fr_select({}, {}, fr_load({}))", mask(), written, array);
+    if (!mask().empty())
+        written = fmt::format("fr_select({}, {}, fr_load({}))", mask(), written, array);
     out_.line("fr_store({}, {});", array, written);
 }
 

@@ -16,8 +16,9 @@ struct InstructionSet {
     std::string_view condition;  ///< For the preprocessor.
 };
 
-constexpr InstructionSet kSets[] = {
-    {"baseline", 4, "1"}, {"avx2", 8, "defined(__x86_64__)"}, {"avx512", 16, "defined(__x86_64__)"}};
+constexpr InstructionSet kSets[] = {{"baseline", 4, "1"},
+                                    {"avx2", 8, "defined(__x86_64__)"},
+                                    {"avx512", 16, "defined(__x86_64__)"}};
 
 /// A variant of a kernel, and the name of its functions.
 struct Function {
@@ -38,7 +39,8 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
         const ir::Kernel& kernel = function.facts.kernel;
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
         out.line("{} void {}(const Launch& launch) {{", linkage, function.name);
-        write_entry(function.facts, choose_tiling(function.facts, set.lanes, function.is_rare), out);
+        write_entry(function.facts, choose_tiling(function.facts, set.lanes, function.is_rare),
+                    out);
         out.add("}");
     }
     out.add("}}}");
@@ -50,8 +52,8 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
 constexpr std::string_view kSharedLinkage = "__attribute__((__weak__, __visibility__(\"hidden\")))";
 
 /// Splits the functions into units of about equal size, for each of which starting a compiler pays.
-void write_units(const InstructionSet& set, const std::deque<Function>& functions, Text& declarations,
-                 std::vector<std::string>& units) {
+void write_units(const InstructionSet& set, const std::deque<Function>& functions,
+                 Text& declarations, std::vector<std::string>& units) {
     constexpr size_t kUnitSize = 6000;
     size_t first = 0;
     size_t size = 0;
@@ -69,8 +71,8 @@ void write_units(const InstructionSet& set, const std::deque<Function>& function
     declarations.add("}}}");
 }
 
-void write_table(std::string_view name, const std::deque<Function>& functions, size_t first, size_t count,
-                 const Options& options, Text& out) {
+void write_table(std::string_view name, const std::deque<Function>& functions, size_t first,
+                 size_t count, const Options& options, Text& out) {
     out.line("static const CompiledKernel {}[] = {{", name);
     for (size_t k = first; k < first + count; k++) {
         std::vector<std::string> entries;
@@ -99,7 +101,8 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options) {
     std::deque<Function> functions;
     for (size_t k = 0; k < kernels.size(); k++) {
         for (size_t variant = 0; variant < kernels[k].size(); variant++) {
-            functions.push_back({Facts(kernels[k][variant]), fmt::format("{}_{}_{}", stem, k, variant),
+            functions.push_back({Facts(kernels[k][variant]),
+                                 fmt::format("{}_{}_{}", stem, k, variant),
                                  variant + 1 < kernels[k].size()});
         }
     }

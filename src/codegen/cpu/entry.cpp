@@ -20,7 +20,8 @@ void append(Text& to, const Text& from) {
 
 class EntryWriter : AccessWalker {
 public:
-    EntryWriter(const Facts& facts, const Tiling& tiling, Text& row) : AccessWalker(facts, tiling, row) {}
+    EntryWriter(const Facts& facts, const Tiling& tiling, Text& row)
+        : AccessWalker(facts, tiling, row) {}
 
     void write(Text& out) {
         for (const Level level : {Level::Call, Level::Sheet, Level::Row}) walk_level(level);
@@ -34,7 +35,8 @@ public:
         out.add("Sink* const sinks = (Sink*)launch.context;");
         out.line("const Index {} = launch.hi[0];", facts_.has_groups ? "row_stop" : "stop");
         if (workspace_bytes_ != 0) out.line("Workspace<{}> workspace;", workspace_bytes_);
-        if (workspace_bytes_ != 0 && !facts_.has_groups) out.add("char* const frame = workspace.bytes;");
+        if (workspace_bytes_ != 0 && !facts_.has_groups)
+            out.add("char* const frame = workspace.bytes;");
         append(out, hoisted_[0]);
         if (facts_.reduces) return append(out, out_);
         out.add("for (Index w = launch.lo[3]; w < launch.hi[3]; w++)");
@@ -51,7 +53,8 @@ private:
     void write_row() {
         const int widest = std::max(tiling_.interior_columns, tiling_.general_columns);
         workspace_bytes_ = private_bytes_ * widest;
-        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{", tiling_.general_columns * tiling_.lanes);
+        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{",
+                  tiling_.general_columns * tiling_.lanes);
         if (tiling_.interior_columns != 0) write_interior();
         open("{");
         write_trip(tiling_.general_columns);
@@ -73,7 +76,8 @@ private:
         is_interior_ = false;
         std::swap(out_, trip);
 
-        const std::string has_started = starts_.empty() ? "" : fmt::format("x >= {} && ", extreme("max", starts_));
+        const std::string has_started =
+            starts_.empty() ? "" : fmt::format("x >= {} && ", extreme("max", starts_));
         out_.line("if ({}x <= {}) {{", has_started, last);
         append(out_, trip);
         out_.add("if (x >= stop) break;");
@@ -94,7 +98,8 @@ private:
     void write_trip(int columns) {
         columns_ = columns;
         if (!is_interior_) write_tail();
-        if (private_bytes_ != 0) out_.line("__builtin_memset(frame, 0, {});", private_bytes_ * columns);
+        if (private_bytes_ != 0)
+            out_.line("__builtin_memset(frame, 0, {});", private_bytes_ * columns);
         if (facts_.reduces) return write_fold();
         walk_level(Level::Trip);
         finish_trip();
@@ -104,7 +109,8 @@ private:
         tail_ = "in_row";
         each_copy([&] {
             if (row() != 0) return;
-            declare("Mask", mask(), fmt::format("fr_leading(stop - x - {})", column() * tiling_.lanes),
+            declare("Mask", mask(),
+                    fmt::format("fr_leading(stop - x - {})", column() * tiling_.lanes),
                     kernel_.code.size(), true);
         });
     }
@@ -120,27 +126,31 @@ private:
             first_rows.emplace(kernel_.slots[inst.index].component, inst.index);
             if (std::ranges::find(inputs, inst.index) == inputs.end()) inputs.push_back(inst.index);
         }
-        for (const ir::Inst* store : stores) first_rows.emplace(kernel_.slots[store->index].component, store->index);
+        for (const ir::Inst* store : stores)
+            first_rows.emplace(kernel_.slots[store->index].component, store->index);
         const auto folded = [&](uint32_t slot) {
             return copy_name(fmt::format("folded{}", kernel_.slots[slot].component));
         };
 
         for (const uint32_t slot : inputs) {
-            const Term base = let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            const Term base =
+                let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
             out_.line("{} input{} = {};", pointer_type(slot), slot, base);
         }
         for (const auto& entry : first_rows) {
             const uint32_t slot = entry.second;
             const std::string_view type = vector_type(ir::value_type(kernel_.scalar(slot)));
             each_copy([&] {
-                out_.line("{} {} = {};", type, folded(slot),
-                          kernel_.slots[slot].written ? "{}" : fmt::format("fr_load({})", here(slot)));
+                out_.line(
+                    "{} {} = {};", type, folded(slot),
+                    kernel_.slots[slot].written ? "{}" : fmt::format("fr_load({})", here(slot)));
             });
         }
         open("for (Index rows = launch.hi[1] - 1; rows > 0; rows--) {");
         for (const uint32_t slot : inputs) {
             const Term stride = let("Index", "stride", "planes[{}].stride[1]", slot);
-            out_.line("input{0} = ({1})((const char*)input{0} + {2});", slot, pointer_type(slot), stride);
+            out_.line("input{0} = ({1})((const char*)input{0} + {2});", slot, pointer_type(slot),
+                      stride);
         }
         walk_level(Level::Trip);
         for (const ir::Inst* store : stores) {
@@ -149,8 +159,11 @@ private:
         close();
         for (const ir::Inst* inst : stores) {
             const uint32_t slot = inst->index;
-            const Term base = let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
-            each_copy([&] { store(fmt::format("{} + x + {}", base, column() * tiling_.lanes), folded(slot)); });
+            const Term base =
+                let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            each_copy([&] {
+                store(fmt::format("{} + x + {}", base, column() * tiling_.lanes), folded(slot));
+            });
         }
     }
 
@@ -169,13 +182,15 @@ private:
         workspace_bytes_ = shared_bytes_ + vectors * frame_bytes;
         out_.add("for (Index start = launch.lo[0], stop; start < row_stop; start = stop) {");
         out_.line("stop = fr_min(start - start % {0} + {0}, row_stop);", size);
-        if (shared_bytes_ != 0) out_.line("__builtin_memset(workspace.bytes, 0, {});", shared_bytes_);
+        if (shared_bytes_ != 0)
+            out_.line("__builtin_memset(workspace.bytes, 0, {});", shared_bytes_);
         out_.line("int resume_points[{}] = {{}};", vectors);
         out_.add("for (bool is_waiting = true; is_waiting;) {");
         out_.add("is_waiting = false;");
         out_.add("for (Index x = start, k = 0; x < stop; x += kLanes, k++) {");
         if (workspace_bytes_ != 0) {
-            out_.line("char* const frame = workspace.bytes + {} + k * {};", shared_bytes_, frame_bytes);
+            out_.line("char* const frame = workspace.bytes + {} + k * {};", shared_bytes_,
+                      frame_bytes);
         }
         out_.add("int& resume_at = resume_points[k];");
         out_.add("switch (resume_at) {");

@@ -78,7 +78,8 @@ Facts::Facts(const ir::Kernel& kernel)
       structure(kernel),
       dependences(ir::find_dependences(kernel)),
       reduces(kernel.has(ir::ParamKind::Reduce)),
-      has_groups(kernel.has(Op::Barrier) || std::ranges::any_of(kernel.locals, &ir::Local::shared)) {
+      has_groups(kernel.has(Op::Barrier) ||
+                 std::ranges::any_of(kernel.locals, &ir::Local::shared)) {
     find_levels(*this);
     find_last_uses(*this);
 }

@@ -104,7 +104,8 @@ bool can_share_rows(const Facts& facts) {
         if (inst.op == Op::Gather && facts.varies(value) && !facts.is_shifted(inst)) return false;
         if (inst.op != Op::If && inst.op != Op::Exit && inst.op != Op::Gather) continue;
         const uint8_t ruled_out = inst.op == Op::Gather ? ir::kOnMemory : ir::kOnX | ir::kOnY;
-        for (const Value arg : std::span(inst.args).first(inst.op == Op::Exit ? 1 : inst.args.size())) {
+        for (const Value arg :
+             std::span(inst.args).first(inst.op == Op::Exit ? 1 : inst.args.size())) {
             if (facts.dependences[arg] & ruled_out) return false;
         }
     }
@@ -135,9 +136,11 @@ int count_accesses(const Facts& facts, Value first, Value last, int rows) {
     return static_cast<int>(accesses.size());
 }
 
-int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop, int registers) {
+int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop,
+                   int registers) {
     // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
-    if (!loop && !facts.reduces && demand.size <= 60) return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
+    if (!loop && !facts.reduces && demand.size <= 60)
+        return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
     int columns = 1;
     const bool has_overhead = facts.reduces || (loop && demand.work < 12);
     while (columns < 4 && (has_overhead || columns * demand.work < demand.latency) &&

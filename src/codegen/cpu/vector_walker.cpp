@@ -171,7 +171,8 @@ std::string VectorWalker::scalar_expression(const ir::Inst& inst) {
     if (needs_vector(inst)) return fmt::format("fr_first({})", expression(inst, operands));
     if (inst.op == Op::Convert) {
         if (inst.type == Type::Bool) return operands[0] + " != 0";
-        const bool saturates = ir::is_integer(inst.type) && ir::is_float(kernel_.code[inst.args[0]].type);
+        const bool saturates =
+            ir::is_integer(inst.type) && ir::is_float(kernel_.code[inst.args[0]].type);
         if (!saturates) return fmt::format("({}){}", c_type(inst.type), operands[0]);
     }
     return expression(inst, operands);
@@ -206,14 +207,16 @@ std::string VectorWalker::vector_expression(const ir::Inst& inst) {
     if (ir::is_approximate(inst.op) && !mask().empty()) {
         // What idle lanes hold could send the library down its slow path.
         const Term one = let(vector_type(inst.type), "all", "fr_splat(({})1)", c_type(inst.type));
-        for (std::string& text : operands) text = fmt::format("fr_select({}, {}, {})", mask(), text, one);
+        for (std::string& text : operands)
+            text = fmt::format("fr_select({}, {}, {})", mask(), text, one);
     }
     if (inst.op >= Op::Eq && inst.op <= Op::Le) {
         return fmt::format("fr_{}({}, {})", ir::name(inst.op), operands[0], operands[1]);
     }
     if ((inst.op == Op::Div || inst.op == Op::Rem) && ir::is_integer(inst.type) &&
         literal_offset(kernel_, inst.args[1]) > 0) {
-        return fmt::format("{} {} {}", operands[0], inst.op == Op::Div ? '/' : '%', name(inst.args[1]));
+        return fmt::format("{} {} {}", operands[0], inst.op == Op::Div ? '/' : '%',
+                           name(inst.args[1]));
     }
     if (inst.type == Type::Bool && inst.op != Op::Select) {
         return expression({.op = inst.op, .type = Type::U32}, operands);
@@ -229,7 +232,8 @@ void VectorWalker::visit_control(Value value) {
     if (value == region.begin) {
         for (const Value result : region.results) {
             each_copy(result, [&] {
-                declare(type_of(result), name(result), type_of(result) + "()", facts_.last_use[result]);
+                declare(type_of(result), name(result), type_of(result) + "()",
+                        facts_.last_use[result]);
             });
         }
     }
@@ -273,7 +277,8 @@ void VectorWalker::begin_arm(const ir::Region& region, bool is_then) {
         return open(is_then ? fmt::format("if ({}) {{", name(condition)) : "else {");
     }
     masks_.push_back(fmt::format("{}{}", is_then ? "then" : "else", region.begin));
-    const bool is_empty = is_then ? region.middle == region.begin + 1 : region.end == region.middle + 1;
+    const bool is_empty =
+        is_then ? region.middle == region.begin + 1 : region.end == region.middle + 1;
     open(is_empty ? "{" : fmt::format("if ({}) {{", any(masks_.back())));
 }
 

@@ -58,8 +58,8 @@ protected:
 
     /// A variable that holds a pure expression. It is computed once, as early as its Terms allow.
     template <class... Args>
-    Term let(std::string_view type, std::string_view stem, fmt::format_string<const Args&...> format,
-             const Args&... args) {
+    Term let(std::string_view type, std::string_view stem,
+             fmt::format_string<const Args&...> format, const Args&... args) {
         const Level level = std::max({Level::Call, level_of(args)...});
         return share(type, stem, {fmt::format(format, args...), level});
     }

@@ -35,26 +35,26 @@ FRESHET_INLINE unsigned fr_div(unsigned a, unsigned b) { return b == 0 ? 0 : a /
 FRESHET_INLINE unsigned fr_rem(unsigned a, unsigned b) { return b == 0 ? a : a % b; }
 
 // What is spelled the same for scalars and vectors. A shift's count may be a scalar in both.
-#define FRESHET_INTEGER(Signed, Unsigned)                                                    \
-    FRESHET_INLINE Signed fr_add(Signed a, Signed b) {                                       \
-        return (Signed)((Unsigned)a + (Unsigned)b);                                          \
-    }                                                                                        \
-    FRESHET_INLINE Signed fr_sub(Signed a, Signed b) {                                       \
-        return (Signed)((Unsigned)a - (Unsigned)b);                                          \
-    }                                                                                        \
-    FRESHET_INLINE Signed fr_mul(Signed a, Signed b) {                                       \
-        return (Signed)((Unsigned)a * (Unsigned)b);                                          \
-    }                                                                                        \
-    FRESHET_INLINE Signed fr_neg(Signed a) { return (Signed)(-(Unsigned)a); }                \
-    FRESHET_INLINE Signed fr_abs(Signed a) { return a < 0 ? fr_neg(a) : a; }                 \
-    FRESHET_INLINE Unsigned fr_abs(Unsigned a) { return a; }                                 \
-    template <class Count>                                                                   \
-    FRESHET_INLINE Signed fr_shl(Signed a, Count count) {                                    \
-        return (Signed)((Unsigned)a << (count & 31));                                        \
-    }                                                                                        \
-    template <class Count>                                                                   \
-    FRESHET_INLINE Unsigned fr_shl(Unsigned a, Count count) {                                \
-        return a << (count & 31);                                                            \
+#define FRESHET_INTEGER(Signed, Unsigned)                                     \
+    FRESHET_INLINE Signed fr_add(Signed a, Signed b) {                        \
+        return (Signed)((Unsigned)a + (Unsigned)b);                           \
+    }                                                                         \
+    FRESHET_INLINE Signed fr_sub(Signed a, Signed b) {                        \
+        return (Signed)((Unsigned)a - (Unsigned)b);                           \
+    }                                                                         \
+    FRESHET_INLINE Signed fr_mul(Signed a, Signed b) {                        \
+        return (Signed)((Unsigned)a * (Unsigned)b);                           \
+    }                                                                         \
+    FRESHET_INLINE Signed fr_neg(Signed a) { return (Signed)(-(Unsigned)a); } \
+    FRESHET_INLINE Signed fr_abs(Signed a) { return a < 0 ? fr_neg(a) : a; }  \
+    FRESHET_INLINE Unsigned fr_abs(Unsigned a) { return a; }                  \
+    template <class Count>                                                    \
+    FRESHET_INLINE Signed fr_shl(Signed a, Count count) {                     \
+        return (Signed)((Unsigned)a << (count & 31));                         \
+    }                                                                         \
+    template <class Count>                                                    \
+    FRESHET_INLINE Unsigned fr_shl(Unsigned a, Count count) {                 \
+        return a << (count & 31);                                             \
     }
 FRESHET_INTEGER(int, unsigned)
 FRESHET_INTEGER(Ints, Uints)
@@ -77,20 +77,20 @@ FRESHET_INLINE Number fr_select(bool condition, Number a, Number b) {
     return condition ? a : b;
 }
 
-#define FRESHET_SCALAR(Real, f)                                                                   \
-    FRESHET_INLINE Real fr_abs(Real a) { return __builtin_fabs##f(a); }                           \
-    FRESHET_INLINE Real fr_floor(Real a) { return __builtin_floor##f(a); }                        \
-    FRESHET_INLINE Real fr_ceil(Real a) { return __builtin_ceil##f(a); }                          \
-    FRESHET_INLINE Real fr_trunc(Real a) { return __builtin_trunc##f(a); }                        \
-    FRESHET_INLINE Real fr_copysign(Real a, Real b) { return __builtin_copysign##f(a, b); }       \
-    FRESHET_INLINE Real fr_fma(Real a, Real b, Real c) { return __builtin_fma##f(a, b, c); }      \
-    FRESHET_INLINE int fr_to_i32(Real a) {                                                        \
-        if (FRESHET_LIKELY(fr_abs(a) < (Real)2147483648.0)) return (int)a;                        \
-        return a > 0 ? 2147483647 : a < 0 ? -2147483647 - 1 : 0;                                  \
-    }                                                                                             \
-    FRESHET_INLINE unsigned fr_to_u32(Real a) {                                                   \
-        return a >= (Real)4294967296.0 ? 4294967295u : a > 0 ? (unsigned)a : 0u;                  \
-    }                                                                                             \
+#define FRESHET_SCALAR(Real, f)                                                              \
+    FRESHET_INLINE Real fr_abs(Real a) { return __builtin_fabs##f(a); }                      \
+    FRESHET_INLINE Real fr_floor(Real a) { return __builtin_floor##f(a); }                   \
+    FRESHET_INLINE Real fr_ceil(Real a) { return __builtin_ceil##f(a); }                     \
+    FRESHET_INLINE Real fr_trunc(Real a) { return __builtin_trunc##f(a); }                   \
+    FRESHET_INLINE Real fr_copysign(Real a, Real b) { return __builtin_copysign##f(a, b); }  \
+    FRESHET_INLINE Real fr_fma(Real a, Real b, Real c) { return __builtin_fma##f(a, b, c); } \
+    FRESHET_INLINE int fr_to_i32(Real a) {                                                   \
+        if (FRESHET_LIKELY(fr_abs(a) < (Real)2147483648.0)) return (int)a;                   \
+        return a > 0 ? 2147483647 : a < 0 ? -2147483647 - 1 : 0;                             \
+    }                                                                                        \
+    FRESHET_INLINE unsigned fr_to_u32(Real a) {                                              \
+        return a >= (Real)4294967296.0 ? 4294967295u : a > 0 ? (unsigned)a : 0u;             \
+    }                                                                                        \
     FRESHET_INLINE int fr_index(Real a) { return fr_to_i32(fr_floor(a + (Real)0.25)); }
 FRESHET_SCALAR(float, f)
 FRESHET_SCALAR(double, )
@@ -106,11 +106,11 @@ FRESHET_SCALAR(double, )
         for (int i = 0; i < count; i++) result[i] = lane_result;      \
         return result;                                                \
     }
-#define FRESHET_REAL(Vector, count, f)                                   \
+#define FRESHET_REAL(Vector, count, f)                                           \
     FRESHET_BY_LANE(Vector, count, fr_sqrt, (Vector a), __builtin_sqrt##f(a[i])) \
-    FRESHET_BY_LANE(Vector, count, fr_floor, (Vector a), fr_floor(a[i])) \
-    FRESHET_BY_LANE(Vector, count, fr_ceil, (Vector a), fr_ceil(a[i]))   \
-    FRESHET_BY_LANE(Vector, count, fr_trunc, (Vector a), fr_trunc(a[i])) \
+    FRESHET_BY_LANE(Vector, count, fr_floor, (Vector a), fr_floor(a[i]))         \
+    FRESHET_BY_LANE(Vector, count, fr_ceil, (Vector a), fr_ceil(a[i]))           \
+    FRESHET_BY_LANE(Vector, count, fr_trunc, (Vector a), fr_trunc(a[i]))         \
     FRESHET_BY_LANE(Vector, count, fr_fma, (Vector a, Vector b, Vector c), fr_fma(a[i], b[i], c[i]))
 FRESHET_REAL(Floats, 4, f)
 FRESHET_REAL(HalfDoubles, 2, )
@@ -131,13 +131,13 @@ FRESHET_REAL(HalfDoubles, 2, )
 #define FRESHET_FMA(p, a, b, c) __builtin_ia32_vfmadd##p##512_mask(a, b, c, -1, 4)
 #define FRESHET_ROUND(p, a, mode) __builtin_ia32_rndscale##p##_mask(a, mode, a, -1, 4)
 #endif
-#define FRESHET_REAL(Vector, p)                                                                   \
-    FRESHET_INLINE Vector fr_sqrt(Vector a) { return FRESHET_X86(sqrt, p, a); }                   \
-    FRESHET_INLINE Vector fr_min(Vector a, Vector b) { return FRESHET_X86(min, p, a, b); }        \
-    FRESHET_INLINE Vector fr_max(Vector a, Vector b) { return FRESHET_X86(max, p, a, b); }        \
-    FRESHET_INLINE Vector fr_floor(Vector a) { return FRESHET_ROUND(p, a, 9); }                   \
-    FRESHET_INLINE Vector fr_ceil(Vector a) { return FRESHET_ROUND(p, a, 10); }                   \
-    FRESHET_INLINE Vector fr_trunc(Vector a) { return FRESHET_ROUND(p, a, 11); }                  \
+#define FRESHET_REAL(Vector, p)                                                            \
+    FRESHET_INLINE Vector fr_sqrt(Vector a) { return FRESHET_X86(sqrt, p, a); }            \
+    FRESHET_INLINE Vector fr_min(Vector a, Vector b) { return FRESHET_X86(min, p, a, b); } \
+    FRESHET_INLINE Vector fr_max(Vector a, Vector b) { return FRESHET_X86(max, p, a, b); } \
+    FRESHET_INLINE Vector fr_floor(Vector a) { return FRESHET_ROUND(p, a, 9); }            \
+    FRESHET_INLINE Vector fr_ceil(Vector a) { return FRESHET_ROUND(p, a, 10); }            \
+    FRESHET_INLINE Vector fr_trunc(Vector a) { return FRESHET_ROUND(p, a, 11); }           \
     FRESHET_INLINE Vector fr_fma(Vector a, Vector b, Vector c) { return FRESHET_FMA(p, a, b, c); }
 FRESHET_REAL(Floats, ps)
 FRESHET_REAL(HalfDoubles, pd)
@@ -159,13 +159,13 @@ FRESHET_SIGN(HalfDoubles, HalfLongs, 0x7fffffffffffffffLL)
 
 #define FRESHET_UNARY(name, op) \
     FRESHET_INLINE Doubles name(Doubles a) { return Doubles{op(a.lo), op(a.hi)}; }
-#define FRESHET_BINARY(name)                                        \
-    FRESHET_INLINE Doubles name(Doubles a, Doubles b) {             \
-        return Doubles{name(a.lo, b.lo), name(a.hi, b.hi)};         \
+#define FRESHET_BINARY(name)                                \
+    FRESHET_INLINE Doubles name(Doubles a, Doubles b) {     \
+        return Doubles{name(a.lo, b.lo), name(a.hi, b.hi)}; \
     }
-#define FRESHET_OPERATOR(symbol)                                    \
-    FRESHET_INLINE Doubles operator symbol(Doubles a, Doubles b) {  \
-        return Doubles{a.lo symbol b.lo, a.hi symbol b.hi};         \
+#define FRESHET_OPERATOR(symbol)                                   \
+    FRESHET_INLINE Doubles operator symbol(Doubles a, Doubles b) { \
+        return Doubles{a.lo symbol b.lo, a.hi symbol b.hi};        \
     }
 FRESHET_UNARY(operator-, -)
 FRESHET_UNARY(fr_abs, fr_abs)
@@ -225,7 +225,8 @@ FRESHET_INLINE Doubles fr_to_f64(Uints a) {
 /// Truncates numbers that are known to fit.
 FRESHET_INLINE Ints fr_whole(Floats a) { return __builtin_convertvector(a, Ints); }
 FRESHET_INLINE Ints fr_whole(Doubles a) {
-    return fr_join(__builtin_convertvector(a.lo, HalfInts), __builtin_convertvector(a.hi, HalfInts));
+    return fr_join(__builtin_convertvector(a.lo, HalfInts),
+                   __builtin_convertvector(a.hi, HalfInts));
 }
 
 FRESHET_INLINE Ints fr_to_i32(Floats a) {
@@ -268,7 +269,9 @@ FRESHET_INLINE Uints fr_rem(Uints a, Uints b) { return a - fr_div(a, b) * b; }
 // Positions
 
 FRESHET_INLINE Ints fr_position(Index x) { return fr_add(fr_splat((int)x), fr_iota()); }
-FRESHET_INLINE Doubles fr_position_f64(Index x) { return fr_splat((double)x) + fr_to_f64(fr_iota()); }
+FRESHET_INLINE Doubles fr_position_f64(Index x) {
+    return fr_splat((double)x) + fr_to_f64(fr_iota());
+}
 FRESHET_HOT Floats fr_position_f32(Index x) {
     if (FRESHET_LIKELY(x <= 2147483647 - kLanes)) return fr_to_f32(fr_position(x));
     return fr_to_f32(fr_position_f64(x));

@@ -36,7 +36,7 @@
 #if FRESHET_SIMD_LANES == 8
 #pragma clang attribute push(__attribute__((target("avx2,fma,popcnt"))), apply_to = function)
 #elif FRESHET_SIMD_LANES == 16
-#pragma clang attribute push(                                                                 \
+#pragma clang attribute push( \
     __attribute__((target("avx512f,avx512vl,avx512bw,avx512dq,fma,popcnt"))), apply_to = function)
 #endif
 #else

@@ -88,12 +88,12 @@ FRESHET_HOT void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VECTO
 
 /// For a plane too large for 32-bit offsets: notes or writes each lane by itself.
 template <class Element>
-FRESHET_CALLED void fr_scatter_far(Sink& sink, Tape* log, const Plane& plane, Index origin,
-                                   Ints x, Ints y, Ints z, Ints w, FRESHET_VECTOR value,
-                                   unsigned lanes) {
+FRESHET_CALLED void fr_scatter_far(Sink& sink, Tape* log, const Plane& plane, Index origin, Ints x,
+                                   Ints y, Ints z, Ints w, FRESHET_VECTOR value, unsigned lanes) {
     for (; lanes != 0; lanes &= lanes - 1) {
         const int i = __builtin_ctz(lanes);
-        const Index bytes = y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
+        const Index bytes =
+            y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
         const Index row = origin + bytes / (Index)sizeof(Element);
         if (log) {
             fr_note<Element>(*log, row, x, value, 1u << i);
@@ -133,7 +133,8 @@ FRESHET_CALLED void fr_replay_scatters(Sink& sink, Tape& log) {
     const bool yields = sink.yields;
     for (int i = 0; i < kLanes; i++) {
         for (const Writes<Element>* a = first; a != last; a++) {
-            if (a->lanes >> i & 1) fr_write(to, marks, yields, a->origin + a->offset[i], a->value[i]);
+            if (a->lanes >> i & 1)
+                fr_write(to, marks, yields, a->origin + a->offset[i], a->value[i]);
         }
     }
 }

@@ -19,8 +19,8 @@
 #define FRESHET_SINGLE(signature) __asm__("_ZGVeN16" signature "f") __attribute__((__const__))
 #define FRESHET_DOUBLE(signature) __asm__("_ZGVeN8" signature) __attribute__((__const__))
 #endif
-#define FRESHET_LIBRARY1(name)                                     \
-    Floats fr_##name(Floats) noexcept FRESHET_SINGLE("v_" #name);  \
+#define FRESHET_LIBRARY1(name)                                    \
+    Floats fr_##name(Floats) noexcept FRESHET_SINGLE("v_" #name); \
     HalfDoubles fr_##name(HalfDoubles) noexcept FRESHET_DOUBLE("v_" #name);
 #define FRESHET_LIBRARY2(name)                                             \
     Floats fr_##name(Floats, Floats) noexcept FRESHET_SINGLE("vv_" #name); \

@@ -44,11 +44,9 @@ FRESHET_INLINE Index fr_clamp_index(float at, Index last) {
 
 // Consecutive elements
 
-#define FRESHET_PLAIN(Element, Vector)                                                \
-    typedef Vector Loose##Vector __attribute__((__aligned__(1), __may_alias__));      \
-    FRESHET_INLINE Vector fr_load(const Element* from) {                              \
-        return *(const Loose##Vector*)from;                                           \
-    }                                                                                 \
+#define FRESHET_PLAIN(Element, Vector)                                                         \
+    typedef Vector Loose##Vector __attribute__((__aligned__(1), __may_alias__));               \
+    FRESHET_INLINE Vector fr_load(const Element* from) { return *(const Loose##Vector*)from; } \
     FRESHET_INLINE void fr_store(Element* to, Vector value) { *(Loose##Vector*)to = value; }
 FRESHET_PLAIN(float, Floats)
 FRESHET_PLAIN(int, Ints)
@@ -71,7 +69,8 @@ FRESHET_INLINE void fr_store(double* to, Doubles value) {
 typedef long long LongPair __attribute__((__vector_size__(16)));
 typedef char Bytes __attribute__((__vector_size__(16)));
 typedef short Words __attribute__((__vector_size__(16)));
-#define FRESHET_AS_Bytes(packed) (Bytes) LongPair{(long long)packed, 0}
+#define FRESHET_AS_Bytes(packed) \
+    (Bytes) LongPair { (long long)packed, 0 }
 #define FRESHET_AS_Words(packed) (Words) packed
 #define FRESHET_EXTEND(how, Part, packed) __builtin_ia32_pmov##how##256(FRESHET_AS_##Part(packed))
 #else
@@ -80,12 +79,12 @@ typedef short Words __attribute__((__vector_size__(32)));
 #define FRESHET_EXTEND(how, Part, packed) \
     __builtin_ia32_pmov##how##512_mask((Part)packed, Ints{}, -1)
 #endif
-#define FRESHET_NARROW(Element, how, Part)                                              \
-    FRESHET_INLINE Ints fr_load(const Element* from) {                                  \
+#define FRESHET_NARROW(Element, how, Part)                                                 \
+    FRESHET_INLINE Ints fr_load(const Element* from) {                                     \
         typedef Element Packed __attribute__((__vector_size__(sizeof(Element) * kLanes))); \
-        Packed packed;                                                                  \
-        __builtin_memcpy(&packed, from, sizeof packed);                                 \
-        return FRESHET_EXTEND(how, Part, packed);                                       \
+        Packed packed;                                                                     \
+        __builtin_memcpy(&packed, from, sizeof packed);                                    \
+        return FRESHET_EXTEND(how, Part, packed);                                          \
     }
 FRESHET_NARROW(signed char, sxbd, Bytes)
 FRESHET_NARROW(unsigned char, zxbd, Bytes)
@@ -98,8 +97,8 @@ template <class Element>
 FRESHET_INLINE void fr_store(Element* to, Ints value) {
 #if FRESHET_SIMD_LANES == 8
     typedef char Octets __attribute__((__vector_size__(32)));
-    const Ints bytes = sizeof(Element) == 1 ? fr_splat(0x0c080400)
-                                            : (Ints)(HalfLongs{} + 0x0d0c090805040100LL);
+    const Ints bytes =
+        sizeof(Element) == 1 ? fr_splat(0x0c080400) : (Ints)(HalfLongs{} + 0x0d0c090805040100LL);
     const Ints words = sizeof(Element) == 1 ? Ints{0, 4} : Ints{0, 1, 4, 5};
     const HalfInts packed = fr_low(__builtin_ia32_permvarsi256(
         (Ints)__builtin_ia32_pshufb256((Octets)value, (Octets)bytes), words));
@@ -115,7 +114,8 @@ template <class Element>
 FRESHET_CALLED void fr_store_lanes(Element* to, FRESHET_VECTOR value, unsigned lanes) {
     Element elements[kLanes];
     fr_store(elements, value);
-    for (; lanes != 0; lanes &= lanes - 1) to[__builtin_ctz(lanes)] = elements[__builtin_ctz(lanes)];
+    for (; lanes != 0; lanes &= lanes - 1)
+        to[__builtin_ctz(lanes)] = elements[__builtin_ctz(lanes)];
 }
 template <class Element>
 FRESHET_INLINE void fr_store_masked(Element* to, FRESHET_VECTOR value, Mask mask) {
@@ -246,15 +246,16 @@ FRESHET_INLINE bool fr_is_run(Ints offset) {
 }
 FRESHET_INLINE Ints fr_least(Ints a) {
 #define FRESHET_ACROSS(lane) lane ^ kDistance
-#define FRESHET_STEP(distance)                                                \
-    {                                                                         \
-        enum { kDistance = distance % kLanes };                               \
-        a = fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS)));   \
+#define FRESHET_STEP(distance)                                              \
+    {                                                                       \
+        enum { kDistance = distance % kLanes };                             \
+        a = fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS))); \
     }
-    FRESHET_STEP(1) FRESHET_STEP(2) FRESHET_STEP(4) FRESHET_STEP(8)
+    FRESHET_STEP(1)
+    FRESHET_STEP(2) FRESHET_STEP(4) FRESHET_STEP(8)
 #undef FRESHET_STEP
 #undef FRESHET_ACROSS
-    return a;
+        return a;
 }
 
 /// fr_fetch for offsets that come from positions, and so are often close together.
@@ -263,7 +264,8 @@ FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset, bool i
     if (is_run) return fr_load(from + offset[0]);
     const Ints least = fr_least(offset);
     const Ints rest = fr_sub(offset, least);
-    if (!fr_all(fr_le((Uints)rest, fr_splat(2u * kLanes - 1)))) return fr_fetch_called(from, offset);
+    if (!fr_all(fr_le((Uints)rest, fr_splat(2u * kLanes - 1))))
+        return fr_fetch_called(from, offset);
     return fr_pick_two(from + least[0], rest);
 }
 template <class Element>
@@ -286,7 +288,8 @@ FRESHET_PURE FRESHET_VECTOR fr_gather_far(const Plane& plane, const Element* fro
                                           Ints z, Ints w) {
     Element elements[kLanes];
     for (int i = 0; i < kLanes; i++) {
-        const Index bytes = y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
+        const Index bytes =
+            y[i] * plane.stride[1] + z[i] * plane.stride[2] + w[i] * plane.stride[3];
         elements[i] = ((const Element*)((const char*)from + bytes))[x[i]];
     }
     return fr_load(elements);

@@ -78,20 +78,20 @@ typedef unsigned short Mask;
 FRESHET_INLINE unsigned fr_bits(Mask mask) { return mask; }
 FRESHET_INLINE Mask fr_splat(bool a) { return a ? kEveryLane : 0; }
 
-#define FRESHET_COMPARISON(name, symbol, float_code, integer_code)                             \
-    FRESHET_INLINE Mask name(Floats a, Floats b) {                                             \
-        return __builtin_ia32_cmpps512_mask(a, b, float_code, kEveryLane, 4);                  \
-    }                                                                                          \
-    FRESHET_INLINE Mask name(Ints a, Ints b) {                                                 \
-        return __builtin_ia32_cmpd512_mask(a, b, integer_code, kEveryLane);                    \
-    }                                                                                          \
-    FRESHET_INLINE Mask name(Uints a, Uints b) {                                               \
-        return __builtin_ia32_ucmpd512_mask((Ints)a, (Ints)b, integer_code, kEveryLane);       \
-    }                                                                                          \
-    FRESHET_INLINE Mask name(Doubles a, Doubles b) {                                           \
-        return __builtin_ia32_kunpckhi(                                                        \
-            __builtin_ia32_cmppd512_mask(a.hi, b.hi, float_code, 255, 4),                      \
-            __builtin_ia32_cmppd512_mask(a.lo, b.lo, float_code, 255, 4));                     \
+#define FRESHET_COMPARISON(name, symbol, float_code, integer_code)                       \
+    FRESHET_INLINE Mask name(Floats a, Floats b) {                                       \
+        return __builtin_ia32_cmpps512_mask(a, b, float_code, kEveryLane, 4);            \
+    }                                                                                    \
+    FRESHET_INLINE Mask name(Ints a, Ints b) {                                           \
+        return __builtin_ia32_cmpd512_mask(a, b, integer_code, kEveryLane);              \
+    }                                                                                    \
+    FRESHET_INLINE Mask name(Uints a, Uints b) {                                         \
+        return __builtin_ia32_ucmpd512_mask((Ints)a, (Ints)b, integer_code, kEveryLane); \
+    }                                                                                    \
+    FRESHET_INLINE Mask name(Doubles a, Doubles b) {                                     \
+        return __builtin_ia32_kunpckhi(                                                  \
+            __builtin_ia32_cmppd512_mask(a.hi, b.hi, float_code, 255, 4),                \
+            __builtin_ia32_cmppd512_mask(a.lo, b.lo, float_code, 255, 4));               \
     }
 
 #ifdef __clang__
@@ -123,11 +123,11 @@ FRESHET_INLINE Mask fr_narrow(HalfLongs lo, HalfLongs hi) {
 }
 #undef FRESHET_EVEN
 
-#define FRESHET_COMPARISON(name, symbol, float_code, integer_code)                 \
-    FRESHET_INLINE Mask name(Floats a, Floats b) { return a symbol b; }            \
-    FRESHET_INLINE Mask name(Ints a, Ints b) { return a symbol b; }                \
-    FRESHET_INLINE Mask name(Uints a, Uints b) { return a symbol b; }              \
-    FRESHET_INLINE Mask name(Doubles a, Doubles b) {                               \
+#define FRESHET_COMPARISON(name, symbol, float_code, integer_code)                      \
+    FRESHET_INLINE Mask name(Floats a, Floats b) { return a symbol b; }                 \
+    FRESHET_INLINE Mask name(Ints a, Ints b) { return a symbol b; }                     \
+    FRESHET_INLINE Mask name(Uints a, Uints b) { return a symbol b; }                   \
+    FRESHET_INLINE Mask name(Doubles a, Doubles b) {                                    \
         return fr_narrow((HalfLongs)(a.lo symbol b.lo), (HalfLongs)(a.hi symbol b.hi)); \
     }
 

@@ -1,0 +1,165 @@
+#include "devices/cpu/folder.h"
+
+#include <cstring>
+
+#include "ir/analysis.h"
+
+namespace freshet::cpu {
+
+namespace {
+
+constexpr int64_t kWide = 32;     // columns in the first fold of a piece that commutes
+constexpr int64_t kLongRun = 16;  // elements in each run of the first fold of one that does not
+
+int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+using Quad = uint32_t __attribute__((vector_size(16), aligned(4), may_alias));
+
+/// Transposes four runs of 32-bit elements whose length is 2 or a multiple of 4.
+void transpose_four(const uint32_t* from, int64_t length, uint32_t* to, int64_t pitch) {
+    const auto in = [&](int64_t at) -> Quad { return *reinterpret_cast<const Quad*>(from + at); };
+    const auto split = [&](int64_t even_row, int64_t odd_row, Quad a, Quad b) {
+        *reinterpret_cast<Quad*>(to + even_row * pitch) = __builtin_shufflevector(a, b, 0, 2, 4, 6);
+        *reinterpret_cast<Quad*>(to + odd_row * pitch) = __builtin_shufflevector(a, b, 1, 3, 5, 7);
+    };
+    if (length == 2) return split(0, 1, in(0), in(4));
+    for (int64_t k = 0; k < length; k += 4) {
+        const Quad a = in(k), b = in(length + k), c = in(2 * length + k), d = in(3 * length + k);
+        split(k, k + 1, __builtin_shufflevector(a, b, 0, 1, 4, 5),
+              __builtin_shufflevector(c, d, 0, 1, 4, 5));
+        split(k + 2, k + 3, __builtin_shufflevector(a, b, 2, 3, 6, 7),
+              __builtin_shufflevector(c, d, 2, 3, 6, 7));
+    }
+}
+
+/// Turns `count` runs of `length` elements into `length` rows of `count`.
+template <class Element>
+void transpose(const char* source, int64_t length, int64_t count, char* target) {
+    const auto* from = reinterpret_cast<const Element*>(source);
+    auto* to = reinterpret_cast<Element*>(target);
+    int64_t done = 0;
+    if constexpr (sizeof(Element) == 4) {
+        for (; (length == 2 || length % 4 == 0) && done + 4 <= count; done += 4) {
+            transpose_four(from + done * length, length, to + done, count);
+        }
+    }
+    for (int64_t k = 0; k < length && done < count; k++) {
+#pragma GCC unroll 4
+        for (int64_t run = done; run < count; run++) to[k * count + run] = from[run * length + k];
+    }
+}
+
+}  // namespace
+
+Fold::Fold(const runtime::Kernel& kernel) : commutes(ir::commutes(kernel.ir)) {
+    for (uint32_t index = 0; index < kernel.ir.slots.size(); index++) {
+        const ir::Slot& slot = kernel.ir.slots[index];
+        const ir::ParamKind kind = kernel.ir.params[slot.param].kind;
+        if (kind != ir::ParamKind::Input && kind != ir::ParamKind::Reduce) continue;
+        components.resize(std::max<size_t>(components.size(), slot.component + 1));
+        Component& component = components[slot.component];
+        component.size = static_cast<int64_t>(ir::size_of(kernel.ir.scalar(index)));
+        (kind == ir::ParamKind::Input ? component.input
+         : slot.written               ? component.output
+                                      : component.accumulator) = index;
+    }
+}
+
+Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* planes) {
+    // Never destroyed, since a reduction may run while the program exits.
+    thread_local Folder& folder = *new Folder;
+    folder.fold_ = &fold;
+    folder.entry_ = bound.entry;
+    folder.planes_.assign(planes, planes + bound.call->operands.size());
+    folder.launch_ = {folder.planes_.data(),
+                      bound.call->constants.data(),
+                      {},
+                      {1, 1, 1, 1},
+                      bound.fault,
+                      nullptr};
+
+    constexpr size_t kRoom = kMostElements * sizeof(double) + kPlaneMargin + 64;
+    const size_t count = fold.components.size();
+    if (folder.source.size() != count) {
+        folder.memory_.resize((4 * count + 1) * kRoom);
+        folder.strides.resize(count);
+        for (Run* run : {&folder.source, &folder.target, &folder.staging, &folder.transposed_,
+                         &folder.halfway_})
+            run->resize(count);
+    }
+    char* next = folder.memory_.data() + kPlaneMargin +
+                 (-reinterpret_cast<uintptr_t>(folder.memory_.data()) & 63);
+    for (size_t c = 0; c < count; c++, next += 4 * kRoom) {
+        folder.target[c] = next;
+        folder.staging[c] = next + kRoom;
+        folder.transposed_[c] = next + 2 * kRoom;
+        folder.halfway_[c] = next + 3 * kRoom;
+    }
+    return folder;
+}
+
+/// Offsets and `stride` count elements; a stride of 0 stands for `strides`.
+void Folder::call(const Run& from, int64_t from_offset, int64_t stride, int64_t rows, int64_t width,
+                  const Run& to, int64_t to_offset) {
+    if (width == 0) return;
+    for (size_t c = 0; c < from.size(); c++) {
+        const Fold::Component& component = fold_->components[c];
+        for (const uint32_t slot : {component.input, component.accumulator}) {
+            planes_[slot].base = from[c] + from_offset * component.size;
+            planes_[slot].stride[1] = stride != 0 ? stride * component.size : strides[c];
+        }
+        char* const result = to[c] + to_offset * component.size;
+        planes_[component.output].base = result;
+        if (rows == 1) std::memcpy(result, planes_[component.input].base, width * component.size);
+    }
+    launch_.hi[0] = width;
+    launch_.hi[1] = rows;
+    if (rows > 1) entry_(launch_);
+}
+
+/// Folds the elements whose numbers are equal modulo `width`.
+void Folder::fold_across(const Run& from, int64_t length, int64_t width, const Run& to) {
+    const int64_t rest = length % width;
+    call(from, 0, width, length / width + 1, rest, to, 0);
+    if (length >= width) call(from, rest, width, length / width, width - rest, to, rest);
+}
+
+/// Folds runs of `length` elements, of which the last may be shorter.
+void Folder::fold_along(const Run& from, int64_t total, int64_t length, const Run& to) {
+    const int64_t count = total / length;
+    for (size_t c = 0; c < from.size(); c++) {
+        switch (fold_->components[c].size) {
+            case 1: transpose<uint8_t>(from[c], length, count, transposed_[c]); break;
+            case 2: transpose<uint16_t>(from[c], length, count, transposed_[c]); break;
+            case 4: transpose<uint32_t>(from[c], length, count, transposed_[c]); break;
+            default: transpose<uint64_t>(from[c], length, count, transposed_[c]);
+        }
+    }
+    call(transposed_, 0, count, length, count, to, 0);
+    if (total % length != 0) call(from, count * length, 1, total % length, 1, to, count);
+}
+
+void Folder::fold_rows(int64_t rows, int64_t width) { call(source, 0, 0, rows, width, target, 0); }
+
+void Folder::fold_runs(int64_t length, int64_t count) {
+    fold_along(source, length * count, length, target);
+}
+
+void Folder::fold_piece(int64_t length) {
+    if (fold_->commutes) {
+        if (length < 4 * kWide) return fold_across(source, length, kPartials, target);
+        fold_across(source, length, kWide, halfway_);
+        return fold_across(halfway_, kWide, kPartials, target);
+    }
+    if (length <= kLongRun * kPartials) return fold_along(source, length, kLongRun, target);
+    fold_along(source, length, kLongRun, halfway_);
+    fold_along(halfway_, divide_up(length, kLongRun), kPartials, target);
+}
+
+int64_t Folder::partials(const Fold& fold, int64_t length) {
+    static_assert(Reduction::kPiece == kLongRun * kPartials * kPartials);
+    if (fold.commutes) return std::min(length, kPartials);
+    return divide_up(length, length <= kLongRun * kPartials ? kLongRun : kLongRun * kPartials);
+}
+
+}  // namespace freshet::cpu
