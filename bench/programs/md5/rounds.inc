@@ -1,0 +1,43 @@
+// MD5 of the eight bytes in the unsigned words w0 and w1, left in a, b, c and d.
+#define F(x, y, z) ((z) ^ ((x) & ((y) ^ (z))))
+#define G(x, y, z) F(z, x, y)
+#define H(x, y, z) ((x) ^ (y) ^ (z))
+#define I(x, y, z) ((y) ^ ((x) | ~(z)))
+#define STEP(f, a, b, c, d, word, sine, turn) \
+    a += f(b, c, d) + word + sine;            \
+    a = b + (a << turn | a >> (32U - turn));
+
+a = 0x67452301U, b = 0xefcdab89U, c = 0x98badcfeU, d = 0x10325476U;
+STEP(F, a, b, c, d, w0, 0xd76aa478U, 7U) STEP(F, d, a, b, c, w1, 0xe8c7b756U, 12U)
+STEP(F, c, d, a, b, 0x80U, 0x242070dbU, 17U) STEP(F, b, c, d, a, 0U, 0xc1bdceeeU, 22U)
+STEP(F, a, b, c, d, 0U, 0xf57c0fafU, 7U) STEP(F, d, a, b, c, 0U, 0x4787c62aU, 12U)
+STEP(F, c, d, a, b, 0U, 0xa8304613U, 17U) STEP(F, b, c, d, a, 0U, 0xfd469501U, 22U)
+STEP(F, a, b, c, d, 0U, 0x698098d8U, 7U) STEP(F, d, a, b, c, 0U, 0x8b44f7afU, 12U)
+STEP(F, c, d, a, b, 0U, 0xffff5bb1U, 17U) STEP(F, b, c, d, a, 0U, 0x895cd7beU, 22U)
+STEP(F, a, b, c, d, 0U, 0x6b901122U, 7U) STEP(F, d, a, b, c, 0U, 0xfd987193U, 12U)
+STEP(F, c, d, a, b, 64U, 0xa679438eU, 17U) STEP(F, b, c, d, a, 0U, 0x49b40821U, 22U)
+STEP(G, a, b, c, d, w1, 0xf61e2562U, 5U) STEP(G, d, a, b, c, 0U, 0xc040b340U, 9U)
+STEP(G, c, d, a, b, 0U, 0x265e5a51U, 14U) STEP(G, b, c, d, a, w0, 0xe9b6c7aaU, 20U)
+STEP(G, a, b, c, d, 0U, 0xd62f105dU, 5U) STEP(G, d, a, b, c, 0U, 0x02441453U, 9U)
+STEP(G, c, d, a, b, 0U, 0xd8a1e681U, 14U) STEP(G, b, c, d, a, 0U, 0xe7d3fbc8U, 20U)
+STEP(G, a, b, c, d, 0U, 0x21e1cde6U, 5U) STEP(G, d, a, b, c, 64U, 0xc33707d6U, 9U)
+STEP(G, c, d, a, b, 0U, 0xf4d50d87U, 14U) STEP(G, b, c, d, a, 0U, 0x455a14edU, 20U)
+STEP(G, a, b, c, d, 0U, 0xa9e3e905U, 5U) STEP(G, d, a, b, c, 0x80U, 0xfcefa3f8U, 9U)
+STEP(G, c, d, a, b, 0U, 0x676f02d9U, 14U) STEP(G, b, c, d, a, 0U, 0x8d2a4c8aU, 20U)
+STEP(H, a, b, c, d, 0U, 0xfffa3942U, 4U) STEP(H, d, a, b, c, 0U, 0x8771f681U, 11U)
+STEP(H, c, d, a, b, 0U, 0x6d9d6122U, 16U) STEP(H, b, c, d, a, 64U, 0xfde5380cU, 23U)
+STEP(H, a, b, c, d, w1, 0xa4beea44U, 4U) STEP(H, d, a, b, c, 0U, 0x4bdecfa9U, 11U)
+STEP(H, c, d, a, b, 0U, 0xf6bb4b60U, 16U) STEP(H, b, c, d, a, 0U, 0xbebfbc70U, 23U)
+STEP(H, a, b, c, d, 0U, 0x289b7ec6U, 4U) STEP(H, d, a, b, c, w0, 0xeaa127faU, 11U)
+STEP(H, c, d, a, b, 0U, 0xd4ef3085U, 16U) STEP(H, b, c, d, a, 0U, 0x04881d05U, 23U)
+STEP(H, a, b, c, d, 0U, 0xd9d4d039U, 4U) STEP(H, d, a, b, c, 0U, 0xe6db99e5U, 11U)
+STEP(H, c, d, a, b, 0U, 0x1fa27cf8U, 16U) STEP(H, b, c, d, a, 0x80U, 0xc4ac5665U, 23U)
+STEP(I, a, b, c, d, w0, 0xf4292244U, 6U) STEP(I, d, a, b, c, 0U, 0x432aff97U, 10U)
+STEP(I, c, d, a, b, 64U, 0xab9423a7U, 15U) STEP(I, b, c, d, a, 0U, 0xfc93a039U, 21U)
+STEP(I, a, b, c, d, 0U, 0x655b59c3U, 6U) STEP(I, d, a, b, c, 0U, 0x8f0ccc92U, 10U)
+STEP(I, c, d, a, b, 0U, 0xffeff47dU, 15U) STEP(I, b, c, d, a, w1, 0x85845dd1U, 21U)
+STEP(I, a, b, c, d, 0U, 0x6fa87e4fU, 6U) STEP(I, d, a, b, c, 0U, 0xfe2ce6e0U, 10U)
+STEP(I, c, d, a, b, 0U, 0xa3014314U, 15U) STEP(I, b, c, d, a, 0U, 0x4e0811a1U, 21U)
+STEP(I, a, b, c, d, 0U, 0xf7537e82U, 6U) STEP(I, d, a, b, c, 0U, 0xbd3af235U, 10U)
+STEP(I, c, d, a, b, 0x80U, 0x2ad7d2bbU, 15U) STEP(I, b, c, d, a, 0U, 0xeb86d391U, 21U)
+a += 0x67452301U, b += 0xefcdab89U, c += 0x98badcfeU, d += 0x10325476U;
