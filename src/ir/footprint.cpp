@@ -233,8 +233,10 @@ public:
             for (auto& [found, tight] : loose) {
                 const std::optional<Interval>& seen = run.seen(found->at);
                 if (!seen) continue;
-                const Reach reach =
-                    nearest(to_reach(run.arithmetic().relative_to(axis, *seen)), extent);
+                const Interval reached = run.arithmetic().relative_to(-1, *seen);
+                Reach reach = to_reach(run.arithmetic().relative_to(axis, *seen));
+                if (reached.lo >= 0 && reached.hi <= everywhere_[axis].hi)
+                    reach = nearest(reach, extent);
                 tight = unite(tight.value_or(reach), reach, domain_);
             }
             std::erase_if(loose, [&](const auto& entry) {

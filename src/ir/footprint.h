@@ -15,7 +15,8 @@ struct Reach {
     int follows = -1;
     int64_t lo = 0;
     int64_t hi = 0;
-    /// Whether the coordinate may also be off by the domain's extent, as in a periodic grid.
+    /// Whether a coordinate that leaves the domain may come back at its other end, as in a
+    /// periodic grid.
     bool wraps = false;
 
     bool operator==(const Reach&) const = default;

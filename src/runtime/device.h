@@ -58,8 +58,7 @@ public:
     /// Runs the first calls of `batch`, as many as it pays to fuse. Every value that they read
     /// has a buffer or is written earlier in the batch. Afterwards each value that `outlives` the
     /// calls that ran has a buffer; memory may have been taken from any that `dies_at` one of them.
-    /// A written operand without a base is unspecified outside the call's region. A value that
-    /// already has a buffer is being recomputed for another output's sake: it may be replaced.
+    /// A written operand without a base is unspecified outside the call's region.
     ///
     /// With `may_wait`, more calls are likely to follow, and a device that would gladly fuse all
     /// of these and more runs nothing and returns 0 calls.

@@ -14,4 +14,10 @@ struct OutOfMemory : Error {
     using Error::Error;
 };
 
+struct Kernel;
+
+/// The fault that ir::Inst::from_float describes. A device throws it at the next download or wait,
+/// so that the batch can finish and leave the queue in order.
+Error inexact_index(const Kernel& kernel);
+
 }  // namespace freshet::runtime

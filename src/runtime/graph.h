@@ -20,6 +20,8 @@ struct Kernel {
     bool reduces = false;
     bool scatters = false;
     bool pushes = false;
+    bool is_cheap = false;        ///< Computing an element again costs about as much as storing it.
+    std::vector<bool> is_loaded;  ///< By read slot: read only by Load.
     std::vector<uint32_t> addressing_words;  ///< See ir::find_addressing_words.
 
     /// Whether it only writes each output at its own position, with no groups.
@@ -51,6 +53,10 @@ struct Value {
 
     // The queue's own.
     uint32_t references = 0;
+    uint32_t uses_in_plan = 0;
+    uint8_t replay_depth = 0;
+    bool is_pinned = false;
+    bool is_in_recipe = false;
     bool is_current = false;  ///< A stream holds it.
     bool is_wanted = false;   ///< Its stream's temporaries have been read later, so store it.
 
@@ -89,8 +95,11 @@ struct Call {
     mutable std::shared_ptr<const std::vector<ir::Footprint>> known_footprints;
     std::vector<Box> views;
     uint32_t references = 0;
-    uint64_t sequence = 0;
+    bool is_recipe = false;  ///< It has run, but some of its outputs were not stored.
 };
+
+/// The elements of its value that a read slot touches while `region` is computed.
+Box box_read(const Call& call, uint32_t slot, const Box& region);
 
 /// Consecutive calls of a plan. Every call but a batch's only one is a map or a reduction, and none
 /// reads the result of a reduction in the same batch.
@@ -110,5 +119,7 @@ inline bool dies_at(const Value& value, const Call& call) {
 /// or else one of the same extents and size that dies here and is read only where it is written.
 /// No two slots get the same value.
 std::vector<Value*> find_donors(const Call& call);
+/// The same, by written slot, into a vector that the caller reuses.
+void find_donors(const Call& call, std::vector<Value*>& donors);
 
 }  // namespace freshet::runtime

@@ -6,6 +6,7 @@
 #include "brook/detail/kernel.hpp"
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/settings.h"
 #include "runtime/stream.h"
 
 namespace freshet::runtime {
@@ -37,13 +38,14 @@ const Kernel& kernel_of(const KernelImage& image);
 /// A device with its queue. Streams keep their runtime alive. Any thread may use it.
 class Runtime {
 public:
+    Runtime(std::unique_ptr<Device> device, const Settings& settings);
     /// `eager` runs each call at once.
     Runtime(std::unique_ptr<Device> device, bool eager);
     ~Runtime();
 
     /// Computes every live stream, recipes included, and waits.
     void finish();
-    /// Drops queued work that no one can read any more, and waits for the rest: for exit.
+    /// For exit: runs the queued work that can still be read, waits, and prints the profile.
     void wait();
 
     Device& device() const;

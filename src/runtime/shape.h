@@ -27,6 +27,15 @@ struct Box {
     bool empty() const {
         return hi[0] <= lo[0] || hi[1] <= lo[1] || hi[2] <= lo[2] || hi[3] <= lo[3];
     }
+    /// The same box, counted from `origin`.
+    Box from(const Extents& origin) const {
+        Box box = *this;
+        for (int axis = 0; axis < kAxes; axis++) {
+            box.lo[axis] -= origin[axis];
+            box.hi[axis] -= origin[axis];
+        }
+        return box;
+    }
     bool operator==(const Box&) const = default;
 };
 
@@ -34,6 +43,16 @@ inline Box intersect(Box a, const Box& b) {
     for (int axis = 0; axis < kAxes; axis++) {
         a.lo[axis] = std::max(a.lo[axis], b.lo[axis]);
         a.hi[axis] = std::min(a.hi[axis], b.hi[axis]);
+    }
+    return a;
+}
+
+/// The smallest box that holds both.
+inline Box hull(Box a, const Box& b) {
+    if (a.empty() || b.empty()) return a.empty() ? b : a;
+    for (int axis = 0; axis < kAxes; axis++) {
+        a.lo[axis] = std::min(a.lo[axis], b.lo[axis]);
+        a.hi[axis] = std::max(a.hi[axis], b.hi[axis]);
     }
     return a;
 }

@@ -20,6 +20,11 @@ struct Origin {
     int line = 0;
 };
 
+/// "stream 'name' (file.br:12)", or as much of that as is known.
+std::string describe(const Origin& origin);
+/// As a declaration spells it, such as "<4, 6>".
+std::string describe(int rank, const Extents& extents);
+
 /// The layout of an element in host memory.
 struct Element {
     struct Component {
@@ -41,6 +46,7 @@ struct Storage {
     std::shared_ptr<Runtime> runtime;
     Element element;
     Extents extents = kOneElement;
+    int rank = 1;
     Origin origin;
     std::vector<Value*> planes;  ///< The current version of each; null stands for zeros.
     std::vector<Ramp> ramps;     ///< An iterator's, until something writes to it.
@@ -70,8 +76,12 @@ public:
     void write_to_host(void* host) const;
     /// Copies the contents of a stream with the same extents and components, from any runtime.
     void assign(const Stream& from) const;
+    /// A new stream that holds one component of this one's present contents.
+    Stream component(size_t index) const;
+    /// Sets one component from a stream with the same extents and runtime and a single component.
+    void assign_component(size_t index, const Stream& from) const;
 
-    int rank() const { return rank_; }
+    int rank() const { return storage_->rank; }
     const Extents& extents() const { return extents_; }
     const Element& element() const { return storage_->element; }
     Storage& storage() const { return *storage_; }
@@ -79,6 +89,8 @@ public:
     bool is_view() const { return is_view_; }
     /// This stream's part of its storage.
     const Box& box() const { return box_; }
+    /// The same, for an Operand.
+    const Box* view() const { return is_view_ ? &box_ : nullptr; }
     /// "stream 'name' (file.br:12)", for messages.
     std::string describe() const;
 
@@ -86,7 +98,6 @@ private:
     std::shared_ptr<Storage> storage_;
     Extents extents_;
     bool is_view_ = false;
-    int rank_;
     Box box_;
 };
 

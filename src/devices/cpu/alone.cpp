@@ -1,0 +1,121 @@
+#include "devices/cpu/alone.h"
+
+#include <utility>
+
+#include "devices/cpu/team.h"
+#include "devices/cpu/transfer.h"
+#include "runtime/queue.h"
+
+namespace freshet::cpu {
+namespace {
+
+using runtime::Call;
+using runtime::Operand;
+
+/// Threads take small parts of a call whose elements may differ in cost, or that is long.
+constexpr int64_t kWorkOfAPart = 4'000'000;
+constexpr int64_t kMostPartsPerThread = 64;
+
+std::pair<char*, std::shared_ptr<runtime::Buffer>> allocate_line(ir::Scalar scalar,
+                                                                 int64_t length) {
+    auto buffer = std::make_shared<PlaneBuffer>(scalar, Extents{length, 1, 1, 1});
+    return {buffer->at({}), buffer};
+}
+
+}  // namespace
+
+bool can_flatten(const Call& call, const Traits& traits) {
+    return call.domain[0] < kShortRow && call.kernel->is_map() && traits.positions == 0 &&
+           !traits.has_gathers && call.views.empty() && call.region == Box::of(call.domain);
+}
+
+void flatten(BoundCall& bound) {
+    for (Plane& plane : bound.planes) {
+        for (int axis = 1; axis < kAxes; axis++)
+            plane.extent[0] *= std::exchange(plane.extent[axis], 1);
+    }
+}
+
+Box slice_of(Box box, int64_t index, int64_t parts) {
+    // The outermost axis that divides evenly enough, or else the longest.
+    const Extents size = box.extents();
+    int axis = kAxes - 1;
+    while (axis >= 0 && size[axis] < 4 * parts && size[axis] % parts != 0) axis--;
+    if (axis < 0)
+        axis = static_cast<int>(std::max_element(size.begin(), size.end()) - size.begin());
+    const int64_t grain = axis == 0 ? 64 : size[axis] >= 16 * parts ? 4 : 1;
+    const int64_t grains = (size[axis] + grain - 1) / grain;
+    const int64_t lo = box.lo[axis];
+    box.lo[axis] = lo + grains * index / parts * grain;
+    box.hi[axis] = std::min(box.hi[axis], lo + grains * (index + 1) / parts * grain);
+    return box;
+}
+
+void LoneRunner::bind(const Call& call) {
+    engine_.prepare(bound_, call);
+    runtime::find_donors(call, donors_);
+    outputs_.clear();
+    for (size_t k = 0; k < donors_.size(); k++) {
+        const runtime::Value& value = *call.writes()[k].value;
+        outputs_.push_back(donors_[k] != nullptr
+                               ? donors_[k]->buffer
+                               : std::make_shared<PlaneBuffer>(value.scalar, value.extents));
+    }
+    for (const Operand& read : call.reads()) {
+        bound_.planes.push_back(PlaneBuffer::of(*read.value).plane(read.box()));
+    }
+    for (size_t k = 0; k < donors_.size(); k++) {
+        const Operand& written = call.writes()[k];
+        auto& buffer = static_cast<PlaneBuffer&>(*outputs_[k]);
+        buffer.forget_contents();
+        if (written.base != nullptr && donors_[k] == nullptr) {
+            copy_buffer(buffer, &PlaneBuffer::of(*written.base), engine_.threads);
+        }
+        bound_.planes.push_back(buffer.plane(written.box()));
+    }
+}
+
+void LoneRunner::run_map(const Call& call) {
+    const Traits& traits = engine_.traits(*call.kernel);
+    Box box = call.region;
+    if (can_flatten(call, traits)) {
+        flatten(bound_);
+        box.hi = {runtime::count(call.domain), 1, 1, 1};
+    }
+    if (bound_.threads == 1) return bound_.entry(bound_.launch(box));
+    const int64_t most = traits.has_loops ? kMostPartsPerThread : 4;
+    const int64_t parts =
+        bound_.threads *
+        std::clamp<int64_t>(engine_.work(call) / bound_.threads / kWorkOfAPart, 1, most);
+    for_each_task(bound_.threads, parts, [&](int64_t part, int /*thread*/) {
+        const Box slice = slice_of(box, part, parts);
+        if (!slice.empty()) bound_.entry(bound_.launch(slice));
+    });
+}
+
+std::vector<runtime::Pushed> LoneRunner::run(const Call& call) {
+    std::vector<runtime::Pushed> pushed;
+    try {
+        bind(call);
+        if (call.kernel->is_map()) {
+            run_map(call);
+        } else if (call.kernel->reduces) {
+            run_reduction(bound_);
+        } else if (call.kernel->pushes) {
+            pushed = run_compaction(bound_, allocate_line);
+        } else {
+            run_scatter(bound_);
+        }
+    } catch (...) {
+        outputs_.clear();
+        throw;
+    }
+    for (size_t k = 0; k < outputs_.size(); k++)
+        call.writes()[k].value->buffer = std::move(outputs_[k]);
+    runtime::for_each_input(call, [&](runtime::Value& value) {
+        if (value.last_use == call.order) value.buffer.reset();
+    });
+    return pushed;
+}
+
+}  // namespace freshet::cpu

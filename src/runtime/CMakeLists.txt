@@ -1,0 +1,1 @@
+freshet_library(runtime freshet_ir)

@@ -1,0 +1,64 @@
+#include "runtime/loader.h"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "brook/detail/cpu_abi.hpp"
+#include "ir/analysis.h"
+#include "ir/text.h"
+#include "runtime/runtime.h"
+
+namespace freshet::runtime {
+namespace {
+
+constexpr size_t kLongestCheapKernel = 400;
+
+Kernel prepare(ir::Kernel code, const KernelImage& image, uint32_t variant, uint32_t id) {
+    Kernel kernel{.ir = std::move(code), .id = id};
+    const ir::Kernel& ir = kernel.ir;
+    kernel.compiled = image.variants != nullptr ? image.variants + variant : nullptr;
+    for (const ir::Slot& slot : ir.slots) {
+        if (!slot.written) kernel.is_loaded.push_back(ir.params[slot.param].rank == 0);
+    }
+    kernel.reads = kernel.is_loaded.size();
+    kernel.reduces = ir.has(ir::ParamKind::Reduce);
+    kernel.scatters = ir.has(ir::ParamKind::Scatter);
+    kernel.pushes = ir.has(ir::ParamKind::Vout);
+    kernel.is_cheap = !ir.has(ir::Op::Loop) && ir.code.size() <= kLongestCheapKernel;
+    const std::vector<bool> addressing = ir::find_addressing_words(ir);
+    for (uint32_t word = 0; word < addressing.size(); word++) {
+        if (addressing[word]) kernel.addressing_words.push_back(word);
+    }
+    return kernel;
+}
+
+const LoadedKernel& load_once(const KernelImage& image) {
+    // Never destroyed, because calls may run during exit.
+    static auto* const mutex = new std::mutex;
+    static auto* const all = new std::deque<LoadedKernel>;
+    const std::lock_guard lock(*mutex);
+    if (image.loaded == nullptr) {
+        std::vector<ir::Kernel> variants = ir::parse(image.ir);
+        const auto id = static_cast<uint32_t>(2 * all->size());
+        LoadedKernel& loaded = all->emplace_back();
+        loaded.general = prepare(std::move(variants.at(0)), image, 0, id);
+        if (variants.size() > 1) loaded.guarded = prepare(std::move(variants[1]), image, 1, id + 1);
+        for (const ir::Param& param : loaded.general.ir.params) {
+            if (param.kind < ir::ParamKind::IndexOf) loaded.declared_params++;
+        }
+        std::atomic_ref(image.loaded).store(&loaded, std::memory_order_release);
+    }
+    return *static_cast<const LoadedKernel*>(image.loaded);
+}
+
+}  // namespace
+
+const LoadedKernel& load(const KernelImage& image) {
+    const void* loaded = std::atomic_ref(image.loaded).load(std::memory_order_acquire);
+    return loaded != nullptr ? *static_cast<const LoadedKernel*>(loaded) : load_once(image);
+}
+
+const Kernel& kernel_of(const KernelImage& image) { return load(image).general; }
+
+}  // namespace freshet::runtime

@@ -1,0 +1,251 @@
+#include "runtime/planner.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <utility>
+
+#include "runtime/cone.h"
+#include "runtime/error.h"
+#include "runtime/recipes.h"
+
+namespace freshet::runtime {
+namespace {
+
+/// A small read may cost this fraction of the work queued since the read before it.
+constexpr int64_t kConeShare = 16;
+/// Queued calls may keep this fraction of the device's memory alive, or kMostPinnedBytes.
+constexpr size_t kPinnedShare = 32;
+constexpr size_t kMostPinnedBytes = size_t{256} << 20;
+
+double seconds_now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+}
+
+bool is_fusable(const Kernel& kernel) { return kernel.is_map() || kernel.reduces; }
+
+bool is_computed(const Transfer& read) {
+    return std::all_of(
+        read.components.begin(), read.components.end(),
+        [](const Transfer::Component& part) { return part.value->buffer != nullptr; });
+}
+
+}  // namespace
+
+Planner::Planner(Device& device, Queue& queue, const Settings& settings)
+    : device_(device),
+      queue_(queue),
+      eager_(settings.eager),
+      queue_limit_(device.queue_limit()),
+      next_flush_(queue_limit_) {
+    if (settings.profile) profile_.emplace();
+}
+
+void Planner::note_call(int64_t work) {
+    work_since_read_ += work;
+    if (eager_) return flush(Goal::QueueAndRecipes, "FRESHET_EAGER");
+    if (queue_.size() < next_flush_) return;
+    // A device cannot wait for ever for a longer batch.
+    flush(queue_.calls().size() < 4 * queue_limit_ ? Goal::FullBatches : Goal::Queue, "its length");
+}
+
+void Planner::note_allocation(size_t bytes) {
+    if (queue_.size() == 0) return;
+    bytes_since_flush_ += bytes;
+    if (bytes_since_flush_ > std::min(device_.memory() / kPinnedShare, kMostPinnedBytes)) {
+        flush(Goal::Queue, "the memory that it kept alive");
+    }
+}
+
+void Planner::compute(std::span<Value* const> values, std::string_view cause) {
+    // The extra reference tells these from temporaries.
+    std::vector<HeldValue> held;
+    held.reserve(values.size());
+    for (Value* value : values) {
+        held.push_back(queue_.hold(value));
+        if (value->buffer || !value->producer->is_recipe) continue;
+        value->is_wanted = true;
+        value->producer->is_recipe = false;
+    }
+    flush(Goal::Queue, cause);
+}
+
+void Planner::compute_all(std::string_view cause) { flush(Goal::QueueAndRecipes, cause); }
+
+std::vector<Pushed> Planner::compact() {
+    flush(Goal::Queue, "a vout");
+    return std::move(pushed_);
+}
+
+void Planner::download(const Transfer& read, void* host, const Origin& stream) {
+    if (!is_computed(read)) {
+        const bool is_served = download_from_cone(read, host);
+        work_since_read_ = 0;
+        if (is_served) return;
+        std::vector<Value*> values;
+        values.reserve(read.components.size());
+        for (const Transfer::Component& component : read.components)
+            values.push_back(component.value);
+        compute(values, profile_ ? "a read of " + describe(stream) : "");
+    }
+    device_.download(read, host);
+}
+
+bool Planner::download_from_cone(const Transfer& read, void* host) {
+    const int64_t budget = work_since_read_ / kConeShare;
+    const int64_t launch_cost = device_.launch_cost();
+    if (count(read.box.extents()) + 2 * launch_cost > budget) return false;
+    const Call* last = read.components.front().value->producer;
+    if (last != nullptr && !last->kernel->is_map()) return false;
+
+    flush(Goal::FullBatches, "its length");
+    const double start = seconds_now();
+    const std::optional<Cone> cone = Cone::find(queue_.calls(), read, launch_cost, budget);
+    if (!cone) return false;
+    try {
+        for (size_t k = 0; k < cone->calls().size(); k++) {
+            const Call& call = *cone->calls()[k];
+            device_.run(cone->calls().subspan(k, 1), false);
+            for_each_input(call, [&](Value& value) {
+                if (value.last_use == call.order) value.buffer.reset();
+            });
+        }
+    } catch (const OutOfMemory&) {
+        return false;
+    }
+    Transfer served = read;
+    for (Transfer::Component& part : served.components) part.value = cone->stand_in(part.value);
+    device_.download(served, host);
+
+    // A value that is now known whole need not be computed again.
+    for (size_t k = 0; k < read.components.size(); k++) {
+        Value& value = *read.components[k].value;
+        if (value.buffer || read.box != Box::of(value.extents)) continue;
+        Call& producer = *value.producer;
+        const bool was_recipe = producer.is_recipe;
+        value.buffer = served.components[k].value->buffer;
+        queue_.retire(producer);
+        producer.is_recipe = was_recipe;
+    }
+    if (profile_) profile_->add_cone(seconds_now() - start);
+    return true;
+}
+
+void Planner::make_plan(Goal goal) {
+    const Batch calls = queue_.calls();
+    const bool follows_recipes = goal == Goal::QueueAndRecipes || recipes_cost_too_much(calls);
+    plan_.clear();
+    for (auto at = calls.rbegin(); at != calls.rend(); ++at) {
+        Call& call = **at;
+        if (call.is_recipe && !follows_recipes) continue;
+        plan_.push_back(&call);
+        const auto reset = [](Value& value) {
+            value.last_use = value.uses_in_plan = 0;
+            value.is_in_recipe = false;
+        };
+        for (const Operand& written : call.writes()) {
+            reset(*written.value);
+            if (call.is_recipe) written.value->is_wanted = true;
+        }
+        call.is_recipe = false;
+        for_each_input(call, [&](Value& value) {
+            reset(value);
+            if (value.producer == nullptr || !value.producer->is_recipe) return;
+            value.is_wanted = true;
+            value.producer->is_recipe = false;
+        });
+    }
+    std::reverse(plan_.begin(), plan_.end());
+
+    uint32_t order = 0;
+    for (Call* call : plan_) {
+        call->order = ++order;
+        for_each_input(*call, [&](Value& value) {
+            value.last_use = ++value.uses_in_plan < value.references ? Value::kOutlivesPlan : order;
+        });
+        for (const Operand& written : call->writes()) {
+            if (written.value->references > 0) written.value->last_use = Value::kOutlivesPlan;
+        }
+    }
+    if (goal == Goal::Queue && !follows_recipes) choose_recipes(plan_);
+}
+
+std::pair<size_t, const char*> Planner::find_batch(size_t first) const {
+    if (eager_) return {first + 1, nullptr};
+    bool has_reduction = false;
+    for (size_t end = first; end < plan_.size(); end++) {
+        const Call& call = *plan_[end];
+        if (!is_fusable(*call.kernel)) {
+            return {std::max(end, first + 1),
+                    "a kernel with a scatter, a vout or groups runs alone"};
+        }
+        bool needs_reduction = false;
+        if (has_reduction) {
+            for_each_input(call, [&](const Value& value) {
+                needs_reduction =
+                    needs_reduction || (value.producer && value.producer->kernel->reduces);
+            });
+        }
+        if (needs_reduction) return {end, "it reads the result of a reduction"};
+        has_reduction = has_reduction || call.kernel->reduces;
+    }
+    return {plan_.size(), nullptr};
+}
+
+Progress Planner::run_batch(Batch batch, bool may_wait) {
+    try {
+        if (!batch[0]->kernel->pushes) return device_.run(batch, may_wait);
+        pushed_ = device_.compact(*batch[0]);
+        return {1};
+    } catch (const OutOfMemory& error) {
+        if (batch.size() == 1) {
+            throw OutOfMemory(fmt::format("{}: {}", batch[0]->kernel->describe(), error.what()));
+        }
+    }
+    return {run_batch(batch.first(1), false).calls, "memory is short"};
+}
+
+void Planner::retire(Batch done) {
+    for (const Call* call : done) {
+        for (const Operand& written : call->writes()) {
+            // It was to be a recipe, but had to be stored for a later batch; so it stays.
+            Value& value = *written.value;
+            if (value.buffer && value.is_in_recipe) value.last_use = Value::kOutlivesPlan;
+        }
+    }
+    // Last first, so that a call's fate is known when its turn comes.
+    for (auto at = done.rbegin(); at != done.rend(); ++at) queue_.retire(**at);
+}
+
+void Planner::flush(Goal goal, std::string_view cause) {
+    make_plan(goal);
+    size_t first = 0;
+    std::pair<size_t, const char*> limit;
+    while (first < plan_.size()) {
+        if (first == limit.first) limit = find_batch(first);
+        const Batch offered = Batch(plan_).subspan(first, limit.first - first);
+        const double start = profile_ ? seconds_now() : 0;
+        const Progress progress =
+            run_batch(offered, goal == Goal::FullBatches && limit.first == plan_.size());
+        if (progress.calls == 0) break;
+        first += progress.calls;
+        if (profile_) {
+            device_.wait();
+            profile_->add_batch(offered.first(progress.calls), seconds_now() - start);
+            const char* reason = first < limit.first ? progress.reason : limit.second;
+            if (reason != nullptr && first < plan_.size())
+                profile_->add_break(*plan_[first], reason);
+        }
+        retire(offered.first(progress.calls));
+    }
+    if (profile_ && first > 0) profile_->add_flush(cause);
+    if (first == plan_.size()) bytes_since_flush_ = 0;
+    next_flush_ = queue_.calls().size() + queue_limit_;
+}
+
+std::string Planner::take_report() {
+    return profile_ ? std::exchange(*profile_, {}).report(device_.name()) : "";
+}
+
+}  // namespace freshet::runtime

@@ -1,0 +1,57 @@
+// Decides when queued calls run, in which batches, and which of their results are stored.
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/profile.h"
+#include "runtime/queue.h"
+#include "runtime/settings.h"
+#include "runtime/stream.h"
+
+namespace freshet::runtime {
+
+class Planner {
+public:
+    Planner(Device& device, Queue& queue, const Settings& settings);
+
+    /// To follow each call that is queued, with the number of its positions.
+    void note_call(int64_t work);
+    /// To precede an allocation outside the queue, which may replace what queued calls still need.
+    void note_allocation(size_t bytes);
+
+    /// Runs the queue. Afterwards `values` have buffers; temporaries may be left as recipes.
+    void compute(std::span<Value* const> values, std::string_view cause);
+    /// Runs the queue and every recipe.
+    void compute_all(std::string_view cause);
+    /// Copies to the host, running no more than is worthwhile.
+    void download(const Transfer& read, void* host, const Origin& stream);
+    /// Runs the queue, which ends with a call that pushes, and gives what that call pushed.
+    std::vector<Pushed> compact();
+
+    /// The profile so far, which then starts again; empty without FRESHET_PROFILE.
+    std::string take_report();
+
+private:
+    enum class Goal : uint8_t { FullBatches, Queue, QueueAndRecipes };
+
+    void flush(Goal goal, std::string_view cause);
+    void make_plan(Goal goal);
+    /// The end of the longest batch that starts at `first`, and why it ends there.
+    std::pair<size_t, const char*> find_batch(size_t first) const;
+    Progress run_batch(Batch batch, bool may_wait);
+    void retire(Batch done);
+    bool download_from_cone(const Transfer& read, void* host);
+
+    Device& device_;
+    Queue& queue_;
+    const bool eager_;
+    const size_t queue_limit_;
+    std::optional<Profile> profile_;
+
+    std::vector<Call*> plan_;
+    std::vector<Pushed> pushed_;
+    size_t next_flush_;            // a size of the queue
+    int64_t work_since_read_ = 0;  // in element updates
+    size_t bytes_since_flush_ = 0;
+};
+
+}  // namespace freshet::runtime

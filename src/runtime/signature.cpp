@@ -1,0 +1,132 @@
+#include "runtime/signature.h"
+
+#include <fmt/format.h>
+
+#include "runtime/state.h"
+
+namespace freshet::runtime {
+namespace {
+
+using ir::ParamKind;
+
+[[noreturn]] void reject(const Kernel& kernel, const ir::Param& param, const Stream& stream,
+                         std::string_view problem) {
+    throw Error(fmt::format("{}: {}, passed as '{}', {}", kernel.describe(), stream.describe(),
+                            param.name, problem));
+}
+
+std::string shape_of(const Stream& stream) { return describe(stream.rank(), stream.extents()); }
+
+bool is_integer(ir::Scalar scalar) { return scalar < ir::Scalar::F32; }
+
+void check_element(const Kernel& kernel, const ir::Param& param, const Stream& stream) {
+    const std::vector<Element::Component>& found = stream.element().components;
+    if (found.size() < param.components.size()) {
+        reject(kernel, param, stream,
+               fmt::format("has elements of {} components where {} are needed", found.size(),
+                           param.components.size()));
+    }
+    for (size_t k = 0; k < param.components.size(); k++) {
+        const ir::Scalar has = found[k].scalar;
+        const ir::Scalar needs = param.components[k];
+        if (has == needs) continue;
+        if (is_integer(has) && is_integer(needs) && ir::size_of(has) == ir::size_of(needs))
+            continue;
+        reject(kernel, param, stream,
+               fmt::format("holds {} where {} is needed", ir::name(has), ir::name(needs)));
+    }
+}
+
+void check_divides(const Kernel& kernel, const ir::Param& param, const Stream& target,
+                   const Stream& source) {
+    for (int axis = 0; axis < kAxes && count(target.extents()) > 0; axis++) {
+        const int64_t extent = source.extents()[axis];
+        if (extent > 0 && extent % target.extents()[axis] == 0) continue;
+        reject(kernel, param, target,
+               fmt::format("has the shape {}, which does not divide the input's {}",
+                           shape_of(target), shape_of(source)));
+    }
+}
+
+bool is_input(ParamKind kind) { return kind == ParamKind::Input || kind == ParamKind::Iterator; }
+
+/// The first argument of each role, and the largest extents among the inputs.
+struct Roles {
+    const Stream* output = nullptr;
+    const Stream* other_output = nullptr;  // a scatter, a vout or a reduction's target
+    const Stream* input = nullptr;
+    Extents largest_input{};
+};
+
+Roles find_roles(const Kernel& kernel, std::span<const Argument> arguments) {
+    Roles roles;
+    for (size_t k = 0; k < arguments.size(); k++) {
+        const ir::Param& param = kernel.ir.params[k];
+        if (param.kind == ParamKind::Constant) continue;
+        const Stream* stream = arguments[k].stream;
+        if (stream == nullptr) {
+            throw Error(
+                fmt::format("{}: a null stream is passed as '{}'", kernel.describe(), param.name));
+        }
+        if (param.kind != ParamKind::Vout) check_element(kernel, param, *stream);
+        if (param.kind == ParamKind::Output) {
+            if (roles.output == nullptr) roles.output = stream;
+            if (stream->extents() == roles.output->extents()) continue;
+            reject(kernel, param, *stream,
+                   fmt::format("has the shape {}, but the first output has {}", shape_of(*stream),
+                               shape_of(*roles.output)));
+        } else if (is_input(param.kind)) {
+            if (roles.input == nullptr) roles.input = stream;
+            for (int axis = 0; axis < kAxes && !kernel.is_map(); axis++) {
+                roles.largest_input[axis] =
+                    std::max(roles.largest_input[axis], stream->extents()[axis]);
+            }
+        } else if (param.kind != ParamKind::Gather && roles.other_output == nullptr) {
+            roles.other_output = stream;
+        }
+    }
+    return roles;
+}
+
+Extents find_domain(const Kernel& kernel, const Roles& roles, const CallOptions& options) {
+    if (roles.output != nullptr) return roles.output->extents();
+    if (roles.input != nullptr && (!kernel.scatters || options.region != nullptr)) {
+        const Box inputs = Box::of(roles.largest_input);
+        if (!kernel.scatters || hull(inputs, *options.region) == inputs) return inputs.hi;
+    }
+    if (!kernel.scatters) return kOneElement;
+    const Box scatter = Box::of(roles.other_output->extents());
+    return options.region != nullptr ? hull(scatter, *options.region).hi : scatter.hi;
+}
+
+}  // namespace
+
+Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
+                const CallOptions& options) {
+    const Roles roles = find_roles(kernel, arguments);
+    Site site{roles.output != nullptr ? roles.output : roles.other_output};
+    if (site.leader == nullptr) return site;
+    site.domain = find_domain(kernel, roles, options);
+    site.region = Box::of(site.domain);
+    if (options.region != nullptr && !kernel.reduces)
+        site.region = intersect(site.region, *options.region);
+    if (kernel.reduces && count(site.leader->extents()) == 0) site.region = {};
+
+    for (size_t k = 0; k < arguments.size(); k++) {
+        const ir::Param& param = kernel.ir.params[k];
+        if (param.kind == ParamKind::Constant || param.kind == ParamKind::Vout) continue;
+        const Stream& stream = *arguments[k].stream;
+        if (param.kind == ParamKind::Reduce) check_divides(kernel, param, stream, *roles.input);
+        const bool is_read = param.kind <= ParamKind::Gather;
+        if (count(stream.extents()) == 0 && !site.region.empty()) {
+            reject(kernel, param, stream, "is empty");
+        }
+        if (&stream.runtime() == &site.leader->runtime()) continue;
+        if (!is_read)
+            reject(kernel, param, stream, "belongs to another device than the first output");
+        site.has_foreign_inputs = true;
+    }
+    return site;
+}
+
+}  // namespace freshet::runtime
