@@ -18,8 +18,10 @@ find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 
 include(cmake/Targets.cmake)
+include(cmake/Kernels.cmake)
 
 freshet_add_folders(src)
+include(cmake/Package.cmake)
 if(FRESHET_TESTS)
     enable_testing()
     find_package(GTest REQUIRED)

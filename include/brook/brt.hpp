@@ -1,0 +1,2 @@
+// BrookGPU's other name for its interface.
+#include "brook.hpp"

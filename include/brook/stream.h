@@ -1,0 +1,2 @@
+// Programs from Windows spell this header in lower case.
+#include "Stream.h"

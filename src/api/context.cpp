@@ -1,0 +1,178 @@
+#include "api/context.h"
+
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <chrono>
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "devices/devices.h"
+
+namespace brook {
+
+/// What `runtime()` hands out. It has no way to give one back, so these last for ever.
+class Runtime {
+public:
+    freshet::api::RuntimePointer pointer;
+};
+
+}  // namespace brook
+
+namespace freshet::api {
+namespace {
+
+thread_local Context* thread_context = nullptr;
+std::terminate_handler earlier_handler = nullptr;
+
+[[noreturn]] void end_with(const runtime::Error& error) {
+    std::fflush(nullptr);
+    fmt::print(stderr, "error: {}\n", error.what());
+    std::_Exit(1);
+}
+
+void on_terminate() {
+    try {
+        if (const std::exception_ptr uncaught = std::current_exception()) {
+            std::rethrow_exception(uncaught);
+        }
+    } catch (const runtime::Error& error) {
+        end_with(error);
+    } catch (...) {  // Not ours to report.
+    }
+    if (earlier_handler) earlier_handler();
+    std::abort();
+}
+
+// Before any constructor of the program's own, since those may use streams.
+__attribute__((constructor(101))) void set_handler() {
+    earlier_handler = std::set_terminate(on_terminate);
+}
+
+void report_late_faults() {
+    if (!thread_context) return;
+    try {
+        for (const auto& entry : thread_context->opened) entry.second->wait();
+    } catch (const runtime::Error& error) {
+        end_with(error);
+    }
+}
+
+void end_thread(void* context) {
+    report_late_faults();
+    thread_context = nullptr;
+    delete static_cast<Context*>(context);
+}
+
+}  // namespace
+
+Context& Context::mine() {
+    if (thread_context) return *thread_context;
+    // Unlike that of a thread_local, a key's destructor is not run by exit().
+    static const pthread_key_t key = [] {
+        pthread_key_t made{};
+        pthread_key_create(&made, end_thread);
+        return made;
+    }();
+    thread_context = new Context;
+    pthread_setspecific(key, thread_context);
+    return *thread_context;
+}
+
+const RuntimePointer& Context::current_runtime() {
+    if (!runtime) runtime = open(device_from_environment());
+    return runtime;
+}
+
+const RuntimePointer& Context::open(std::string_view name) {
+    const devices::Offer offer = devices::choose(name);
+    if (const auto found = opened.find(offer.name); found != opened.end()) return found->second;
+    const auto settings = runtime::Settings::from_environment();
+    auto started = std::make_shared<runtime::Runtime>(offer.open(settings), settings);
+    // After the device is open, so that this runs before its driver's own exit handlers.
+    static std::once_flag once;
+    std::call_once(once, [] { std::atexit(report_late_faults); });
+    return opened[offer.name] = std::move(started);
+}
+
+std::string_view device_from_environment() {
+    const char* name = std::getenv("BRT_RUNTIME");
+    return name ? name : "";
+}
+
+bool names_own_device(std::string_view name) {
+    const std::string_view kind = name.substr(0, name.find(':'));
+    return kind == "cpu" || kind == "cuda" || kind == "hip" || kind == "opencl" ||
+           kind == "reference";
+}
+
+}  // namespace freshet::api
+
+namespace brook {
+
+using freshet::api::Context;
+
+void initialize(const char* name, void* context) {
+    if (context) freshet::api::refuse_graphics("a context in brook::initialize");
+    Context& mine = Context::mine();
+    if (!mine.runtime && name && freshet::api::names_own_device(name)) {
+        mine.runtime = mine.open(name);
+    }
+    mine.current_runtime();
+}
+
+void initialize(const char* name, void* context, char** description, int* min_threads) {
+    initialize(name, context);
+    const freshet::runtime::Device& device = Context::mine().runtime->device();
+    if (description) *description = strdup(device.name().c_str());
+    if (min_threads) {
+        *min_threads = static_cast<int>(std::clamp<int64_t>(device.launch_cost(), 1, 1 << 16));
+    }
+}
+
+void finalize() {
+    Context& mine = Context::mine();
+    mine.runtime = nullptr;
+    mine.tables.clear();
+    mine.sentinels = {};
+    for (const auto& entry : std::exchange(mine.opened, {})) entry.second->wait();
+}
+
+void finish() {
+    for (const auto& entry : Context::mine().opened) entry.second->finish();
+}
+
+Runtime* runtime() {
+    static std::mutex mutex;
+    static auto* const handed_out = new std::list<Runtime>;
+    const freshet::api::RuntimePointer& current = Context::mine().current_runtime();
+    const std::lock_guard lock(mutex);
+    for (Runtime& known : *handed_out) {
+        if (known.pointer == current) return &known;
+    }
+    return &handed_out->emplace_back(Runtime{current});
+}
+
+void setRuntime(Runtime* runtime) {
+    Context& mine = Context::mine();
+    mine.runtime = runtime ? runtime->pointer : nullptr;
+    if (runtime) mine.opened[mine.runtime->device().name()] = mine.runtime;
+}
+
+int64 microseconds() {
+    using namespace std::chrono;
+    return duration_cast<std::chrono::microseconds>(steady_clock::now().time_since_epoch()).count();
+}
+
+void bind() { freshet::api::refuse_graphics("brook::bind"); }
+void unbind() { freshet::api::refuse_graphics("brook::unbind"); }
+
+}  // namespace brook
+
+void brsetruntime(const char* name) {
+    brook::setRuntime(nullptr);
+    brook::initialize(name);
+}
+
+brook::int64 brmicroseconds() { return brook::microseconds(); }

@@ -1,0 +1,55 @@
+// What each thread keeps: its runtime, and the settings that change its kernel calls.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "api/state.h"
+#include "brook/brook.hpp"
+#include "runtime/runtime.h"
+
+namespace freshet::api {
+
+using RuntimePointer = std::shared_ptr<runtime::Runtime>;
+
+/// From domainOffset and domainSize.
+struct Restriction {
+    uint4 offset;
+    std::optional<uint4> size;
+};
+
+/// A host array that was passed for a gather.
+struct UploadedTable {
+    std::string bytes;
+    ::brook::stream stream;
+};
+
+struct Context {
+    RuntimePointer runtime;  ///< Null until it is first needed.
+    /// Every runtime that this thread has used, by the name of its device.
+    std::map<std::string, RuntimePointer> opened;
+
+    std::map<const KernelImage*, Restriction> restrictions;
+    std::vector<UploadedTable> tables;  ///< The latest first.
+    std::array<::brook::stream, runtime::kAxes> sentinels;
+    Mask* mask = nullptr;
+    std::vector<Query*> queries;  ///< Those that are counting.
+    /// While this is set, a reduction only stores its kernel here: streamGatherOp gets a function.
+    const KernelImage** captured = nullptr;
+
+    /// Made on first use. That of the main thread outlasts static destructors.
+    static Context& mine();
+
+    /// Starts it if need be.
+    const RuntimePointer& current_runtime();
+    /// This thread's runtime on the device that `name` means in BRT_RUNTIME.
+    const RuntimePointer& open(std::string_view name);
+};
+
+/// The value of BRT_RUNTIME; empty if it has none.
+std::string_view device_from_environment();
+
+/// Whether the name is a kind of device of ours, rather than an old GPU's or empty.
+bool names_own_device(std::string_view name);
+
+}  // namespace freshet::api

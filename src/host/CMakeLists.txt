@@ -1,0 +1,1 @@
+freshet_library(host freshet_brook freshet_cache freshet_codegen)
