@@ -153,6 +153,7 @@ struct Function {
     struct Summary {
         Effects effects = 0;
         uint64_t size = 0;
+        uint64_t array_scalars = 0;
         uint32_t height = 0;
     };
 

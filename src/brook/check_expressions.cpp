@@ -64,9 +64,13 @@ Type Checker::fail(const Token* at, std::string message) {
 }
 
 void Checker::check(Expr& expr, bool is_statement) {
+    if (reporter_.full()) {
+        expr.type = {};
+        return;
+    }
     for (Expr* operand : expr.operands) {
         const bool is_unused =
-            expr.kind == Expr::Kind::Comma ? is_statement || operand == expr.operands[0] : false;
+            expr.kind == Expr::Kind::Comma && (is_statement || operand == expr.operands[0]);
         is_unused ? check_statement(*operand) : check(*operand);
     }
     const bool sound = std::all_of(expr.operands.begin(), expr.operands.end(),

@@ -50,11 +50,7 @@ Expr* Parser::make_expression(Expr::Kind kind, const Token* token, std::vector<E
         expr.height = std::max(expr.height, operand->height + 1);
         expr.first = std::min(expr.first, operand->first);
     }
-    if (expr.height > kMaxNesting) {
-        throw SyntaxError{token, fmt::format("nested more than {} deep; split the expression into "
-                                             "statements",
-                                             kMaxNesting)};
-    }
+    if (expr.height > kMaxNesting) too_deep(token);
     expr.operands = std::move(operands);
     return &expr;
 }

@@ -60,10 +60,9 @@ void Parser::parse_kernel() {
         kernel_ = &kernel;
         if (is_definition) {
             checker_.enter(&kernel);
-            Stmt* body = make_statement(Stmt::Kind::Block, next());
-            parse_statements(body->body);
-            kernel.body = body;
             kernel.has_errors = true;
+            kernel.body = make_statement(Stmt::Kind::Block, next());
+            parse_statements(kernel.body->body);
             expect("}");
             kernel.has_errors = reporter_.errors() > errors;
             kernel.declaration = module_.kernels.size();
@@ -77,6 +76,7 @@ void Parser::parse_kernel() {
         while (at_->is_name()) next();
     }
     kernel_ = nullptr;
+    loops_ = switches_ = 0;
     while (scope_.depth() > depth) scope_.close();
 }
 

@@ -26,9 +26,7 @@ void Parser::parse_statement_or_skip(std::vector<Stmt*>& into) {
         into.push_back(parse_statement());
     } catch (const SyntaxError& error) {
         // A missing brace or too deep a nest is one error, not one for each open block.
-        if (at_->is_end() || (at_ != start && starts_kernel()) ||
-            error.message.starts_with("nested"))
-            throw;
+        if (at_->is_end() || (at_ != start && starts_kernel()) || error.ends_kernel) throw;
         report(error);
         while (scope_.depth() > depth) scope_.close();
         loops_ = loops;

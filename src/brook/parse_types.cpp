@@ -108,6 +108,7 @@ void Parser::declare_type(std::string_view name, const ElementType& type) {
 // struct: 'struct' name | 'struct' name? '{' field* '}'
 ElementType Parser::parse_struct() {
     const Nesting nesting(*this);
+    const bool is_in_typedef = at_ != tokens_.list.data() && at_[-1].is("typedef");
     next();
     skip_attributes();
     if (!at_->is("{") && (!at_->is_name() || !at_[1].is("{"))) return parse_type();
@@ -117,7 +118,7 @@ ElementType Parser::parse_struct() {
     if (record->fields.empty()) throw SyntaxError{at_, "a struct needs at least one field"};
     next();
     skip_attributes();
-    record->name = tag ? tag->text : at_->text;
+    record->name = !tag || (is_in_typedef && at_->is_name()) ? at_->text : tag->text;
     ElementType type{.record = record};
     if (tag) declare_type(tag->text, type);
     return type;

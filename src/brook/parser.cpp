@@ -8,8 +8,7 @@
 namespace freshet::brook {
 
 Parser::Nesting::Nesting(Parser& parser) : parser_(parser) {
-    if (parser.depth_ == kMaxNesting)
-        throw SyntaxError{parser.at_, fmt::format("nested more than {} deep", kMaxNesting)};
+    if (parser.depth_ == kMaxNesting) too_deep(parser.at_);
     ++parser.depth_;
 }
 
@@ -42,6 +41,14 @@ void Parser::unexpected(std::string_view wanted) const {
     throw SyntaxError{at_, message};
 }
 
+void Parser::too_deep(const Token* at) {
+    throw SyntaxError{
+        .at = at,
+        .message = fmt::format("nested more than {} deep; split this into several statements",
+                               kMaxNesting),
+        .ends_kernel = true};
+}
+
 void Parser::report(const SyntaxError& error) {
     if (error.is_after) {
         reporter_.error_after(error.at, error.message);
@@ -61,7 +68,8 @@ bool Parser::starts_kernel() const {
         ++word;
     }
     bool has_keyword = false;
-    bool has_type = false;
+    bool has_type = (word->is("kernel") || word->is("reduce")) && word[1].is_name() &&
+                    !word[1].is("const") && word[2].is_name();
     for (; word->is_name() && word[1].is_name(); ++word) {
         if (word->is("kernel") || word->is("reduce")) {
             has_keyword = true;

@@ -26,6 +26,7 @@ private:
         const Token* at;
         std::string message;
         bool is_after = false;  ///< Whether something is missing after `at`.
+        bool ends_kernel = false;
     };
 
     /// One level of recursion, for as long as it lives.
@@ -49,6 +50,7 @@ private:
     void expect(std::string_view spelling);
     const Token* expect_name(std::string_view what);
     [[noreturn]] void unexpected(std::string_view wanted) const;
+    [[noreturn]] static void too_deep(const Token* at);
     void report(const SyntaxError& error);
     bool starts_kernel() const;
     bool holds_declarations(const Token* brace) const;

@@ -37,8 +37,10 @@ public:
         if (!kernel.body || kernel.has_errors || !is_open_.emplace(&kernel, true).second) return;
         Function* const caller = std::exchange(kernel_, &kernel);
         const uint32_t base = std::exchange(base_, depth_);
-        for (const Variable* variable : kernel.variables)
+        for (const Variable* variable : kernel.variables) {
             kernel.summary.size += scalar_count(variable->type.element);
+            if (variable->type.is_array()) kernel.summary.array_scalars += variable->type.scalars();
+        }
         visit(*kernel.body);
         kernel.summary.effects = kernel.body->effects & ~kReturns;
         check_whole(kernel);
@@ -68,6 +70,10 @@ private:
             fail(kernel.name, fmt::format("kernel '{}' has more than {} operations once its calls "
                                           "are inlined; use a loop, or split it",
                                           name, kMaxKernelSize));
+        } else if (kernel.summary.array_scalars > kMaxArrayScalars) {
+            fail(kernel.name,
+                 fmt::format("the arrays of kernel '{}' and its calls hold more than {} scalars",
+                             name, kMaxArrayScalars));
         } else if (total_size_ > kMaxModuleSize) {
             total_size_ = 0;
             fail(kernel.name, fmt::format("with '{}', this file's kernels have more than {} "
@@ -112,6 +118,7 @@ private:
         }
         if (kernel_->has_errors) return 0;
         kernel_->summary.size += callee.summary.size;
+        kernel_->summary.array_scalars += callee.summary.array_scalars;
         reach(depth_ + callee.summary.height, call.token);
         const bool writes = has_output(callee) || (callee.summary.effects & kUsesGroup);
         return (callee.summary.effects & ~kWrites) | (writes ? kWrites : 0);
