@@ -57,7 +57,7 @@ struct Sink {
     Marks* marks;
     bool yields;  ///< If so, marked elements are left alone instead, and no mark is set.
     Tape pushed;
-    Tape logs[4];                        ///< The kernel's own: one for each vector of a trip.
+    Tape* logs;  ///< The kernel's own: one for each vector of a trip, or of a group.
     const unsigned char (*set_bits)[8];  ///< For each byte, the numbers of its set bits.
 };
 

@@ -350,30 +350,25 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Term offset = term(inst.args[0]);
     const std::string_view type = vector_type(inst.type);
     if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
-    if (offset.level == Level::Trip) {
-        const Term first = {fmt::format("x + {}", offset), Level::Trip};
-        const Term is_inside =
-            let("bool", "is_inside", "__builtin_expect({0} >= 0 && {0} <= {1}, 1)", first,
-                shifted(end, 1 - columns_ * tiling_.lanes));
-        return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})",
-                   is_inside, from, at, end);
-    }
-    if (is_interior_) {
+    if (is_interior_ && offset.level != Level::Trip) {
         if (literal_offset(kernel_, inst.args[0]).value_or(-1) < 0) {
             starts_.push_back({fmt::format("-(Index){}", offset), offset.level});
         }
         ends_.push_back({fmt::format("{} + 1 - {}", end, offset), offset.level});
         return let(type, "read", "fr_load({} + ({}))", from, at);
     }
-    const Term start = let("Index", "at", "fr_clamp({}, {})", at, end);
-    const Term picks = let("Ints", "picks", "fr_edge({}, {})", at, end);
-    return let(type, "read", "fr_pick({} + {}, {})", from, start, picks);
+    const int width = columns_ * tiling_.lanes;
+    const Term count = is_interior_ ? Term{std::to_string(width)}
+                                    : let("Index", "count", "fr_min({}, {}LL)", Term{"stop - x", Level::Trip}, width);
+    const Term room = let("Index", "room", "fr_max({} + 2 - {}, 0LL)", end, count);
+    const Term is_inside = let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
+    return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})", is_inside, from, at, end);
 }
 
 // Scatters and pushes
 
 std::string AccessWalker::log_of(size_t sink) const {
-    return fmt::format("sinks[{}].logs[{}]", sink, column());
+    return fmt::format("sinks[{}].logs[{}]", sink, facts_.has_groups ? "k" : std::to_string(column()));
 }
 
 void AccessWalker::scatter(Value value) {

@@ -36,17 +36,17 @@ Sinks::Sinks(const BoundCall& bound) {
         if (param.kind == ir::ParamKind::Vout) count += param.components.size();
     }
     const Tape empty = {nullptr, nullptr, nullptr, grow_tape};
-    sinks_.assign(count,
-                  {nullptr, nullptr, false, empty, {empty, empty, empty, empty}, kSetBits.numbers});
-    for (size_t slot = 0; slot < bound.planes.size(); slot++)
-        sinks_[slot].plane = bound.planes[slot].base;
+    const size_t logs = bound.call->kernel->ir.group_size / 4 + 8;
+    logs_.assign(count * logs, empty);
+    for (size_t k = 0; k < count; k++) {
+        char* const plane = k < bound.planes.size() ? bound.planes[k].base : nullptr;
+        sinks_.push_back({plane, nullptr, false, empty, &logs_[k * logs], kSetBits.numbers});
+    }
 }
 
 Sinks::~Sinks() {
-    for (const Sink& sink : sinks_) {
-        std::free(sink.pushed.begin);
-        for (const Tape& log : sink.logs) std::free(log.begin);
-    }
+    for (const Sink& sink : sinks_) std::free(sink.pushed.begin);
+    for (const Tape& log : logs_) std::free(log.begin);
 }
 
 Units::Units(const BoundCall& bound) : bound_(bound) {

@@ -22,6 +22,7 @@ public:
 
 private:
     std::vector<Sink> sinks_;
+    std::vector<Tape> logs_;
 };
 
 /// The positions of a call in row-major order, as units that split no group and no vector.

@@ -188,7 +188,7 @@ FRESHET_PURE FRESHET_VECTOR fr_fetch_called(const Element* from, Ints offset) {
 #define FRESHET_PICK_TWO(Vector) __builtin_shuffle(fr_load(from), fr_load(from + kLanes), offset)
 #endif
 FRESHET_INLINE Doubles fr_pick(const double* from, Ints offset) {
-    return fr_fetch_called(from, offset);
+    return fr_fetch(from, offset);
 }
 FRESHET_INLINE Doubles fr_pick_two(const double* from, Ints offset) {
     return fr_fetch(from, offset);
@@ -204,17 +204,19 @@ FRESHET_INLINE FRESHET_VECTOR fr_pick_two(const Element* from, Ints offset) {
 #undef FRESHET_PICK_TWO
 #undef FRESHET_PICK
 
-/// The offsets of the consecutive elements from `at` on, clamped to [0, last], counted from the
-/// first of them.
-FRESHET_HOT Ints fr_edge(Index at, Index last) {
+/// Whether 0 <= at < limit, as it usually is.
+FRESHET_INLINE bool fr_is_below(Index at, Index limit) {
+    return FRESHET_LIKELY((unsigned long long)at < (unsigned long long)limit);
+}
+
+/// The consecutive elements from `at` on, each clamped to [0, last].
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index last) {
+    if (at >= 0 && at + kLanes - 1 <= last) return fr_load(row + at);
     const Index start = fr_clamp(at, last);
     const int before = (int)fr_clamp(start - at, kLanes);
     const int room = (int)fr_min(last - start, (Index)kLanes);
-    return fr_min(fr_max(fr_iota() - before, Ints{}), fr_splat(room));
-}
-template <class Element>
-FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index last) {
-    return fr_pick(row + fr_clamp(at, last), fr_edge(at, last));
+    return fr_pick(row + start, fr_min(fr_max(fr_iota() - before, Ints{}), fr_splat(room)));
 }
 
 // Coordinates that differ from lane to lane. One that is relative to a position is kept as a
