@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "codegen/cpu/interior.h"
+
 namespace freshet::codegen::cpu {
 
 using ir::Op;
@@ -38,8 +40,8 @@ bool keeps_lanes_apart(const Facts& facts, std::span<const Value> scatters) {
 
 }  // namespace
 
-AccessWalker::AccessWalker(const Facts& facts, const Tiling& tiling, Text& out)
-    : VectorWalker(facts, tiling, out), furthest_rows_(kernel_.slots.size(), INT32_MIN) {
+AccessWalker::AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
+    : VectorWalker(facts, tiling, hoisted, out, std::move(prefix)), furthest_rows_(kernel_.slots.size(), INT32_MIN) {
     for (uint32_t slot = 0; slot < kernel_.slots.size(); slot++) {
         sink_scalars_.push_back(kernel_.scalar(slot));
     }
@@ -90,6 +92,7 @@ void AccessWalker::visit_access(Value value) {
     switch (inst.op) {
         case Op::Constant:
             return define_as([&] {
+                if (inst.index == facts_.middle_word) return std::string("(launch.lo[0] + stop) / 2");
                 const std::string word = fmt::format("launch.constants[{}]", inst.index);
                 if (inst.type == Type::F64) {
                     return fmt::format("fr_f64({}, launch.constants[{}])", word, inst.index + 1);
@@ -330,7 +333,7 @@ Term AccessWalker::gather(Value value) {
 /// An expression for `pointer[offsets]`, which suits what the offsets depend on.
 Term AccessWalker::fetch(const Term& pointer, const Term& offsets, uint8_t dependence) {
     // The general body of a kernel that has another sees few of the elements.
-    if (tiling_.is_compact || (!is_interior_ && tiling_.interior_columns != 0)) {
+    if (tiling_.is_compact || (!is_interior_ && tiling_.is_general_rare)) {
         return {fmt::format("fr_gather_called({}, {})", pointer, offsets)};
     }
     if ((dependence & ir::kOnX) == 0) return {fmt::format("fr_fetch({}, {})", pointer, offsets)};
@@ -345,11 +348,11 @@ Term AccessWalker::fetch(const Term& pointer, const Term& offsets, uint8_t depen
 Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Place place = locate(inst, 1, inst.args.size());
     const Term from = row_pointer(inst.index, place[1].origin, place[2].origin, place[3].origin);
+    if (inst.bits != 0) return gather_strided(inst, from);
     const Term at = unclamped(inst, 0);
     const Term end = last(inst.index, 0);
     const Term offset = term(inst.args[0]);
     const std::string_view type = vector_type(inst.type);
-    if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     if (is_interior_ && offset.level != Level::Trip) {
         if (literal_offset(kernel_, inst.args[0]).value_or(-1) < 0) {
             starts_.push_back({fmt::format("-(Index){}", offset), offset.level});
@@ -357,12 +360,31 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
         ends_.push_back({fmt::format("{} + 1 - {}", end, offset), offset.level});
         return let(type, "read", "fr_load({} + ({}))", from, at);
     }
+    if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     const int width = columns_ * tiling_.lanes;
     const Term count = is_interior_ ? Term{std::to_string(width)}
                                     : let("Index", "count", "fr_min({}, {}LL)", Term{"stop - x", Level::Trip}, width);
     const Term room = let("Index", "room", "fr_max({} + 2 - {}, 0LL)", end, count);
     const Term is_inside = let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
     return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})", is_inside, from, at, end);
+}
+
+Term AccessWalker::gather_strided(const ir::Inst& inst, const Term& row) {
+    const Stride stride = Stride::of(inst);
+    const Term offset = term(inst.args[0]);
+    const Term end = last(inst.index, 0);
+    const Level level = offset.level;
+    if (stride.slope < 0) {
+        starts_.push_back({fmt::format("{} - {}", offset, end), level});
+        ends_.push_back({fmt::format("{} + 1LL", offset), level});
+    } else {
+        // Both round up, and may do otherwise where they are negative.
+        const int slope = stride.slope;
+        starts_.push_back({fmt::format("({}LL - {}) / {}", slope - 1, offset, slope), level});
+        ends_.push_back({fmt::format("(({} + 1) * {} + {} - {}) / {}", end, stride.is_halved ? 2 : 1, slope - 1, offset, slope), level});
+    }
+    const std::string load = stride.is_halved ? "fr_load_halved" : fmt::format("fr_load_every<{}>", stride.slope);
+    return let(vector_type(inst.type), "read", "{}({}, {} * ({}) + {})", load, row, stride.slope, position(0), offset);
 }
 
 // Scatters and pushes

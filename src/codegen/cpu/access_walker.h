@@ -7,7 +7,7 @@ namespace freshet::codegen::cpu {
 
 class AccessWalker : public VectorWalker {
 protected:
-    AccessWalker(const Facts& facts, const Tiling& tiling, Text& out);
+    AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix);
 
     void visit_access(ir::Value value) override;
     /// Writes what waits for the end of a trip: stores, and the replay of logs.
@@ -55,6 +55,7 @@ private:
 
     Term gather(ir::Value value);
     Term gather_shifted(const ir::Inst& inst);
+    Term gather_strided(const ir::Inst& inst, const Term& row);
     Term fetch(const Term& pointer, const Term& offsets, uint8_t dependence);
 
     std::string log_of(size_t sink) const;

@@ -25,6 +25,7 @@ struct Function {
     Facts facts;
     std::string name;
     bool is_rare;
+    std::optional<Interior> interior = is_rare ? std::nullopt : find_interior(facts);
 };
 
 /// The functions of one instruction set, from `first` up to but excluding `last`.
@@ -39,8 +40,10 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
         const ir::Kernel& kernel = function.facts.kernel;
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
         out.line("{} void {}(const Launch& launch) {{", linkage, function.name);
-        write_entry(function.facts, choose_tiling(function.facts, set.lanes, function.is_rare),
-                    out);
+        const Interior* const interior = function.interior ? &*function.interior : nullptr;
+        const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
+        const Tiling tiling = choose_tiling(function.facts, inner ? &*inner : nullptr, set.lanes, function.is_rare);
+        write_entry(function.facts, interior, tiling, out);
         out.add("}");
     }
     out.add("}}}");

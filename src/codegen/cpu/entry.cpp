@@ -18,50 +18,36 @@ void append(Text& to, const Text& from) {
     for (std::string line; std::getline(lines >> std::ws, line);) to.add(line);
 }
 
-class EntryWriter : AccessWalker {
+/// Writes the loop along x, and hoists what it can.
+class RowWriter : AccessWalker {
 public:
-    EntryWriter(const Facts& facts, const Tiling& tiling, Text& row)
-        : AccessWalker(facts, tiling, row) {}
-
-    void write(Text& out) {
+    RowWriter(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
+        : AccessWalker(facts, tiling, hoisted, out, std::move(prefix)) {
         for (const Level level : {Level::Call, Level::Sheet, Level::Row}) walk_level(level);
-        if (facts_.has_groups) {
-            write_groups();
-        } else {
-            write_row();
-        }
-
-        out.add("const Plane* const planes = launch.planes;");
-        out.add("Sink* const sinks = (Sink*)launch.context;");
-        out.line("const Index {} = launch.hi[0];", facts_.has_groups ? "row_stop" : "stop");
-        if (workspace_bytes_ != 0) out.line("Workspace<{}> workspace;", workspace_bytes_);
-        if (workspace_bytes_ != 0 && !facts_.has_groups)
-            out.add("char* const frame = workspace.bytes;");
-        append(out, hoisted_[0]);
-        if (facts_.reduces) return append(out, out_);
-        out.add("for (Index w = launch.lo[3]; w < launch.hi[3]; w++)");
-        out.add("for (Index z = launch.lo[2]; z < launch.hi[2]; z++) {");
-        append(out, hoisted_[1]);
-        out.line("for (Index y = launch.lo[1]; y < launch.hi[1]; y += {}) {{", tiling_.rows);
-        append(out, hoisted_[2]);
-        append(out, out_);
-        out.add("}");
-        out.add("}");
     }
 
-private:
-    void write_row() {
-        const int widest = std::max(tiling_.interior_columns, tiling_.general_columns);
-        workspace_bytes_ = private_bytes_ * widest;
-        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{",
-                  tiling_.general_columns * tiling_.lanes);
-        if (tiling_.interior_columns != 0) write_interior();
+    /// Returns the bytes of workspace that it needs.
+    int64_t write(const Interior* interior) {
+        if (facts_.has_groups) return write_groups();
+        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{", tiling_.general_columns * tiling_.lanes);
+        if (private_bytes_ != 0) out_.add("char* const frame = workspace.bytes;");
+        if (tiling_.uses_interior_kernel) {
+            const Facts facts = facts_of(*interior);
+            RowWriter writer(facts, tiling_, hoisted_, out_, "u");
+            writer.starts_.push_back({"(Index)" + writer.name(interior->start), facts.levels[interior->start]});
+            writer.ends_.push_back({"(Index)" + writer.name(interior->end), facts.levels[interior->end]});
+            writer.write_interior();
+        } else if (tiling_.interior_columns != 0) {
+            write_interior();
+        }
         open("{");
         write_trip(tiling_.general_columns);
         close();
         out_.add("}");
+        return private_bytes_ * std::max(tiling_.interior_columns, tiling_.general_columns);
     }
 
+private:
     void write_interior() {
         const int width = tiling_.interior_columns * tiling_.lanes;
         Text trip;
@@ -168,7 +154,7 @@ private:
     }
 
     /// The vectors of a group take turns, each running from one barrier to the next.
-    void write_groups() {
+    int64_t write_groups() {
         Text trip;
         std::swap(out_, trip);
         open("{");
@@ -179,7 +165,7 @@ private:
         const int64_t size = std::max<int64_t>(kernel_.group_size, 1);
         const int64_t vectors = (size + tiling_.lanes - 1) / tiling_.lanes;
         const int64_t frame_bytes = private_bytes_ + held_bytes_;
-        workspace_bytes_ = shared_bytes_ + vectors * frame_bytes;
+        const int64_t workspace_bytes = shared_bytes_ + vectors * frame_bytes;
         out_.add("for (Index start = launch.lo[0], stop; start < row_stop; start = stop) {");
         out_.line("stop = fr_min(start - start % {0} + {0}, row_stop);", size);
         if (shared_bytes_ != 0)
@@ -188,7 +174,7 @@ private:
         out_.add("for (bool is_waiting = true; is_waiting;) {");
         out_.add("is_waiting = false;");
         out_.add("for (Index x = start, k = 0; x < stop; x += kLanes, k++) {");
-        if (workspace_bytes_ != 0) {
+        if (workspace_bytes != 0) {
             out_.line("char* const frame = workspace.bytes + {} + k * {};", shared_bytes_,
                       frame_bytes);
         }
@@ -201,16 +187,31 @@ private:
         out_.add("resume_at = -1;");
         out_.add("next_vector:;");
         for (int k = 0; k < 3; k++) out_.add("}");
+        return workspace_bytes;
     }
-
-    int64_t workspace_bytes_ = 0;
 };
 
 }  // namespace
 
-void write_entry(const Facts& facts, const Tiling& tiling, Text& out) {
+void write_entry(const Facts& facts, const Interior* interior, const Tiling& tiling, Text& out) {
+    Hoisted hoisted;
     Text row;
-    EntryWriter(facts, tiling, row).write(out);
+    const int64_t workspace_bytes = RowWriter(facts, tiling, hoisted, row, "v").write(interior);
+
+    out.add("const Plane* const planes = launch.planes;");
+    if (facts.kernel.has(Op::Scatter) || facts.kernel.has(Op::Push)) out.add("Sink* const sinks = (Sink*)launch.context;");
+    out.line("const Index {} = launch.hi[0];", facts.has_groups ? "row_stop" : "stop");
+    if (workspace_bytes != 0) out.line("Workspace<{}> workspace;", workspace_bytes);
+    append(out, hoisted.sections[0]);
+    if (facts.reduces) return append(out, row);
+    out.add("for (Index w = launch.lo[3]; w < launch.hi[3]; w++)");
+    out.add("for (Index z = launch.lo[2]; z < launch.hi[2]; z++) {");
+    append(out, hoisted.sections[1]);
+    out.line("for (Index y = launch.lo[1]; y < launch.hi[1]; y += {}) {{", tiling.rows);
+    append(out, hoisted.sections[2]);
+    append(out, row);
+    out.add("}");
+    out.add("}");
 }
 
 }  // namespace freshet::codegen::cpu

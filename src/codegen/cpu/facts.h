@@ -29,6 +29,8 @@ struct Facts {
     std::vector<Level> levels;
     /// The last instruction that needs each value, counting the later trips of loops.
     std::vector<ir::Value> last_use;
+    /// In an Interior: the constant word that stands for the middle of the box.
+    std::optional<uint32_t> middle_word;
     bool reduces;
     bool has_groups;  ///< Whether the members of a group can affect each other.
 };

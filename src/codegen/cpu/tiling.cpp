@@ -150,34 +150,57 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
     return loop && facts.diverges(*loop) ? std::min(columns, 2) : columns;
 }
 
-}  // namespace
+constexpr int kMostSize = 2500;  // in machine instructions, for all of a body
 
-Tiling choose_tiling(const Facts& facts, int lanes, bool is_rare) {
-    constexpr int kMostSize = 2500;  // in machine instructions, for all of a body
-    Tiling tiling{.lanes = lanes};
-    if (lanes == 4) return tiling;
+struct Shape {
+    int rows = 1;
+    int columns = 1;
+    int size = 0;  ///< Of the code for one vector.
+};
+
+Shape choose_shape(const Facts& facts, int lanes) {
     const Value end = facts.kernel.code.size();
-    const Demand whole = measure(facts, 0, end);
-    tiling.is_compact = whole.size > kMostSize || is_rare;
-    if (is_rare || facts.has_groups) return tiling;
-
     const ir::Region* loop = find_hot_loop(facts);
     const Value first = loop ? loop->begin : 0;
     const Value last = loop ? loop->end : end;
-    const Demand hot = measure(facts, first, last);
-    int columns = choose_columns(facts, hot, loop, lanes == 16 ? 32 : 16);
-    if (whole.size <= 200 && can_share_rows(facts) &&
+    Shape shape = {.size = measure(facts, 0, end).size};
+    shape.columns = choose_columns(facts, measure(facts, first, last), loop, lanes == 16 ? 32 : 16);
+    if (shape.size <= 200 && can_share_rows(facts) &&
         count_accesses(facts, first, last, 2) * 8 <= count_accesses(facts, first, last, 1) * 14) {
-        tiling.rows = 2;
-        if (!loop) columns = 1;
+        shape.rows = 2;
+        if (!loop) shape.columns = 1;
     }
-    while (columns > 1 && columns * whole.size > kMostSize) columns /= 2;
+    while (shape.columns > 1 && shape.columns * shape.size > kMostSize) shape.columns /= 2;
+    // A piece of a reduction is folded 32 elements at a time.
+    if (facts.reduces) shape.columns = std::min(shape.columns, 32 / lanes);
+    if (const char* e = getenv("FR_COLUMNS")) shape.columns = atoi(e);
+    if (const char* e = getenv("FR_ROWS"); e && can_share_rows(facts)) shape.rows = atoi(e);
+    return shape;
+}
 
-    // Where arithmetic outweighs the care that edges need, one body is enough.
-    const bool is_heavy = whole.size > 300 && whole.size > 12 * count_accesses(facts, 0, end, 1);
-    if (const char* e = getenv("FR_COLUMNS")) columns = atoi(e);
-    if (const char* e = getenv("FR_ROWS"); e && can_share_rows(facts)) tiling.rows = atoi(e);
-    (is_heavy ? tiling.general_columns : tiling.interior_columns) = columns;
+}  // namespace
+
+Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool is_rare) {
+    Tiling tiling{.lanes = lanes};
+    if (lanes == 4 || is_rare) return tiling;
+    const Shape shape = choose_shape(facts, lanes);
+    tiling.is_compact = shape.size > kMostSize;
+    if (facts.has_groups) return tiling;
+
+    tiling.rows = shape.rows;
+    const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
+    if (inner.size <= shape.size * 0.85 && inner.size <= kMostSize / 2 && !getenv("FR_NO_INTERIOR")) {
+        // Its guesses can fail for a whole call, so the general body must stay fast.
+        tiling.uses_interior_kernel = true;
+        tiling.interior_columns = inner.columns;
+        tiling.general_columns = shape.size > 60 ? shape.columns : 1;
+    } else if (shape.size > 300 && shape.size > 12 * count_accesses(facts, 0, facts.kernel.code.size(), 1)) {
+        // Where arithmetic outweighs the care that edges need, one body is enough.
+        tiling.general_columns = shape.columns;
+    } else {
+        tiling.interior_columns = shape.columns;
+        tiling.is_general_rare = true;
+    }
     return tiling;
 }
 

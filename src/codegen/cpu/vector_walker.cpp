@@ -11,13 +11,13 @@ std::string_view vector_type(Type type) {
     return kNames[static_cast<int>(type)];
 }
 
-VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Text& out)
-    : Walker(facts.kernel, out), facts_(facts), tiling_(tiling) {}
+VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
+    : Walker(facts.kernel, out, std::move(prefix)), facts_(facts), tiling_(tiling), hoisted_(hoisted) {}
 
 void VectorWalker::walk_level(Level level) {
     level_ = level;
     if (level == Level::Trip) return walk();
-    Text& section = hoisted_[static_cast<int>(level)];
+    Text& section = hoisted_.sections[static_cast<int>(level)];
     std::swap(out_, section);
     walk();
     std::swap(out_, section);
@@ -109,24 +109,24 @@ void VectorWalker::declare(std::string_view type, const std::string& variable,
 }
 
 Term VectorWalker::share(std::string_view type, std::string_view stem, const Term& expression) {
-    if (const auto known = shared_.find(expression.text); known != shared_.end()) {
+    if (const auto known = hoisted_.variables.find(expression.text); known != hoisted_.variables.end()) {
         return known->second;
     }
-    Term result = {fmt::format("{}{}", stem, shared_count_++), std::min(expression.level, level_)};
+    Term result = {fmt::format("{}{}", stem, hoisted_.count++), std::min(expression.level, level_)};
     if (result.level < level_) {
-        hoisted_[static_cast<int>(result.level)].line("{} const {} = {};", type, result,
+        hoisted_.sections[static_cast<int>(result.level)].line("{} const {} = {};", type, result,
                                                       expression);
     } else {
         const bool is_constant = !type.ends_with('*');
         declare(type, result.text, expression.text, 0, is_constant);
         if (!scopes_.empty()) scopes_.back().shared.push_back(expression.text);
     }
-    shared_.emplace(expression.text, result);
+    hoisted_.variables.emplace(expression.text, result);
     return result;
 }
 
 void VectorWalker::once(const std::string& statement) {
-    if (!shared_.emplace(statement, Term{}).second) return;
+    if (!hoisted_.variables.emplace(statement, Term{}).second) return;
     if (!scopes_.empty()) scopes_.back().shared.push_back(statement);
     out_.add(statement);
 }
@@ -137,14 +137,14 @@ void VectorWalker::open(std::string_view line) {
 }
 
 void VectorWalker::close(std::string_view line) {
-    for (const std::string& expression : scopes_.back().shared) shared_.erase(expression);
+    for (const std::string& expression : scopes_.back().shared) hoisted_.variables.erase(expression);
     scopes_.pop_back();
     out_.add(line);
 }
 
 void VectorWalker::forget_shared() {
     for (Scope& scope : scopes_) {
-        for (const std::string& expression : scope.shared) shared_.erase(expression);
+        for (const std::string& expression : scope.shared) hoisted_.variables.erase(expression);
         scope.shared.clear();
     }
 }

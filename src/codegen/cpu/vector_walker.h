@@ -24,12 +24,19 @@ Level level_of(const Other& /*unused*/) {
 /// "Mask", "Ints", "Uints", "Floats" or "Doubles".
 std::string_view vector_type(ir::Type type);
 
+/// What the bodies of one function have in common.
+struct Hoisted {
+    std::array<Text, 3> sections;  ///< By Level.
+    std::unordered_map<std::string, Term> variables;  ///< By their expressions.
+    int count = 0;
+};
+
 /// Writes a kernel's instructions once for each *copy*: one of the vectors that a trip computes,
 /// `columns` side by side in each of the tiling's rows. Copies share what they can, so a value that
 /// is the same along a row is one scalar.
 class VectorWalker : public Walker {
 protected:
-    VectorWalker(const Facts& facts, const Tiling& tiling, Text& out);
+    VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix);
 
     /// Writes the instructions of one level. Those outside the trip go to `hoisted_`.
     void walk_level(Level level);
@@ -76,7 +83,7 @@ protected:
 
     const Facts& facts_;
     const Tiling tiling_;
-    std::array<Text, 3> hoisted_;  ///< By Level.
+    Hoisted& hoisted_;
     Level level_ = Level::Call;    ///< That of the code being written.
     int columns_ = 1;
     int copy_ = 0;
@@ -108,8 +115,6 @@ private:
 
     std::vector<std::string> masks_;  // the stem for each enclosing region that narrows the mask
     std::vector<Scope> scopes_;
-    std::unordered_map<std::string, Term> shared_;
-    int shared_count_ = 0;
 };
 
 }  // namespace freshet::codegen::cpu

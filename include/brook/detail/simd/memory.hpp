@@ -219,6 +219,21 @@ FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index 
     return fr_pick(row + start, fr_min(fr_max(fr_iota() - before, Ints{}), fr_splat(room)));
 }
 
+/// `row[at + kStep * lane]`, for a step from 2 to 4 or of -1.
+template <int kStep, class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_load_every(const Element* row, Index at) {
+    if (kStep < 0) return fr_pick(row + at - (kLanes - 1), (int)(kLanes - 1) - fr_iota());
+    const Ints offset = fr_iota() * kStep;
+    if (kStep == 2) return fr_pick_two(row + at, offset);
+    const Ints near = offset & (int)(2 * kLanes - 1);
+    return fr_select(fr_eq(near, offset), fr_pick_two(row + at, near), fr_pick_two(row + at + 2 * kLanes, near));
+}
+/// `row[(at + lane) / 2]`.
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_load_halved(const Element* row, Index at) {
+    return fr_pick(row + (at >> 1), (fr_iota() + (int)(at & 1)) >> 1);
+}
+
 // Coordinates that differ from lane to lane. One that is relative to a position is kept as a
 // distance from an origin within the plane, so that it stays exact on the longest axes.
 
