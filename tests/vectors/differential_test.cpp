@@ -80,12 +80,13 @@ protected:
     }
 
     std::shared_ptr<runtime::Runtime> open_cpu(int threads, bool eager = true) const {
-        return std::make_shared<runtime::Runtime>(cpu::open_device({.threads = threads, .isa = cpu::name(isa_)}), eager);
+        const runtime::Settings settings = {.eager = eager, .threads = threads, .isa = cpu::name(isa_)};
+        return std::make_shared<runtime::Runtime>(cpu::open_device(settings), settings);
     }
 
     void compare(const std::string& name, const Trial& trial) const {
         SCOPED_TRACE(fmt::format("{} on {} to {}, seed {}", name, fmt::join(trial.shape, "x"), fmt::join(trial.results, "x"), trial.seed));
-        const auto reference = std::make_shared<runtime::Runtime>(reference::open_device({}), true);
+        const auto reference = std::make_shared<runtime::Runtime>(reference::open_device({}), runtime::Settings{.eager = true});
         const std::vector<Column> expected = run_trial(reference, *images_.at(name), trial);
         const std::vector<Column> actual = run_trial(open_cpu(3, trial.seed % 2 == 0), *images_.at(name), trial);
         for (size_t c = 0; c < expected.size(); c++) {

@@ -2,12 +2,12 @@
 //
 // A thread pushes a chunk of positions onto its own tapes, which stay in its cache. It then learns
 // from the chunk before where its values start, and copies them there.
-#include <omp.h>
-
 #include <cstring>
 #include <deque>
+#include <thread>
 
 #include "devices/cpu/sinks.h"
+#include "devices/cpu/team.h"
 
 namespace freshet::cpu {
 
@@ -23,6 +23,26 @@ struct Line {
     int64_t bytes = 0;  ///< Pushed so far.
     /// What came after the memory was full, by its offset in bytes.
     std::vector<std::pair<int64_t, std::vector<char>>> overflow;
+};
+
+/// A place in a queue of threads, which is handed on even if its holder fails.
+class Turn {
+public:
+    Turn(std::atomic<int64_t>& current, int64_t own) : current_(current), own_(own) {}
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+        wait();
+        current_ = own_ + 1;
+    }
+
+    void wait() const {
+        while (current_ != own_) std::this_thread::yield();
+    }
+
+private:
+    std::atomic<int64_t>& current_;
+    int64_t own_;
 };
 
 class Compaction {
@@ -66,17 +86,16 @@ private:
         std::deque<Sinks> sinks;
         for (int thread = 0; thread < threads; thread++) sinks.emplace_back(bound_);
         std::vector<std::vector<int64_t>> offsets(threads, std::vector<int64_t>(lines_.size()));
-        FirstError error;
-#pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
-        for (int64_t first = 0; first < units_.count(); first += step) {
-            const int thread = omp_get_thread_num();
-            error.guard(
-                [&] { units_.run(first, std::min(first + step, units_.count()), sinks[thread]); });
-#pragma omp ordered
-            error.guard([&] { reserve(sinks[thread], offsets[thread]); });
-            error.guard([&] { copy(sinks[thread], offsets[thread]); });
-        }
-        error.rethrow();
+        std::atomic<int64_t> next_chunk = 0;
+        for_each_task(threads, (units_.count() + step - 1) / step, [&](int64_t chunk, int thread) {
+            {
+                const Turn turn(next_chunk, chunk);
+                units_.run(chunk * step, std::min((chunk + 1) * step, units_.count()), sinks[thread]);
+                turn.wait();
+                reserve(sinks[thread], offsets[thread]);
+            }
+            copy(sinks[thread], offsets[thread]);
+        });
     }
 
     Tape& tape(Sinks& sinks, size_t line) const {

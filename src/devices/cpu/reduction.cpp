@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "devices/cpu/folder.h"
+#include "devices/cpu/team.h"
 
 namespace freshet::cpu {
 
@@ -146,13 +147,13 @@ private:
     }
 
     void run_tasks(int64_t count, const Task& task) const {
-        const bool is_large = count > 1 && runtime::count(input_.extents) >= 32768;
-#pragma omp parallel num_threads(bound_.threads) if (is_large)
-        {
+        const int threads = runtime::count(input_.extents) >= 32768 ? bound_.threads : 1;
+        const int64_t shares = std::min<int64_t>(threads, count);
+        for_each_task(threads, shares, [&](int64_t share, int /*thread*/) {
             Folder& folder = Folder::prepare(bound_, fold_, bound_.planes.data());
-#pragma omp for schedule(static) nowait
-            for (int64_t k = 0; k < count; k++) task(folder, k);
-        }
+            const int64_t end = count * (share + 1) / shares;
+            for (int64_t k = count * share / shares; k < end; k++) task(folder, k);
+        });
     }
 
     void point(Run& run, const Grid& grid, const Extents& at) const {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "devices/cpu/sinks.h"
+#include "devices/cpu/team.h"
 #include "ir/analysis.h"
 
 namespace freshet::cpu {
@@ -91,36 +92,35 @@ private:
 
     void run_stretches(bool yields) {
         const auto stretches = static_cast<int64_t>(marks_.size());
-        FirstError error;
-#pragma omp parallel for num_threads(bound_.threads) schedule(dynamic)
-        for (int64_t k = 0; k < stretches; k++) {
-            error.guard([&] {
-                marks_[k].resize(words_);
-                Sinks sinks(bound_);
-                for (const Contested& contested : contested_) {
-                    sinks[contested.slot].marks = marks_[k].data() + contested.first_word;
-                    sinks[contested.slot].yields = yields;
-                }
-                units_.run(units_.count() * k / stretches, units_.count() * (k + 1) / stretches,
-                           sinks);
-            });
-        }
-        error.rethrow();
+        for_each_task(bound_.threads, stretches, [&](int64_t k, int /*thread*/) {
+            marks_[k].resize(words_);
+            Sinks sinks(bound_);
+            for (const Contested& contested : contested_) {
+                sinks[contested.slot].marks = marks_[k].data() + contested.first_word;
+                sinks[contested.slot].yields = yields;
+            }
+            units_.run(units_.count() * k / stretches, units_.count() * (k + 1) / stretches, sinks);
+        });
     }
 
     /// Replaces each stretch's marks by those of all later ones, and returns whether any clashed.
     bool hand_down_marks() {
-        Marks clashes = 0;
-#pragma omp parallel for num_threads(bound_.threads) reduction(| : clashes) if (words_ > 4096)
-        for (int64_t word = 0; word < words_; word++) {
-            Marks later = 0;
-            for (size_t k = marks_.size(); k-- > 0;) {
-                const Marks own = std::exchange(marks_[k][word], later);
-                clashes |= own & later;
-                later |= own;
+        constexpr int64_t kStep = 8192;
+        std::atomic<Marks> all_clashes = 0;
+        for_each_task(bound_.threads, (words_ + kStep - 1) / kStep, [&](int64_t task, int /*thread*/) {
+            Marks clashes = 0;
+            const int64_t end = std::min(words_, (task + 1) * kStep);
+            for (int64_t word = task * kStep; word < end; word++) {
+                Marks later = 0;
+                for (size_t k = marks_.size(); k-- > 0;) {
+                    const Marks own = std::exchange(marks_[k][word], later);
+                    clashes |= own & later;
+                    later |= own;
+                }
             }
-        }
-        return clashes != 0;
+            all_clashes |= clashes;
+        });
+        return all_clashes != 0;
     }
 
     const BoundCall& bound_;

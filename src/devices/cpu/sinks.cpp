@@ -93,16 +93,4 @@ bool is_worth_threads(const BoundCall& bound) {
            runtime::count(bound.call->region.extents()) >= 200'000 / (steps + 1);
 }
 
-void FirstError::guard(const std::function<void()>& work) noexcept {
-    try {
-        if (!has_failed_) work();
-    } catch (...) {
-        if (!has_failed_.exchange(true)) error_ = std::current_exception();
-    }
-}
-
-void FirstError::rethrow() const {
-    if (error_) std::rethrow_exception(error_);
-}
-
 }  // namespace freshet::cpu

@@ -1,10 +1,6 @@
 // What running a scatter and running a compaction have in common.
 #pragma once
 
-#include <atomic>
-#include <exception>
-#include <functional>
-
 #include "devices/cpu/launch.h"
 
 namespace freshet::cpu {
@@ -45,17 +41,5 @@ private:
 
 /// Whether a call is long enough to share among threads.
 bool is_worth_threads(const BoundCall& bound);
-
-/// Carries the first exception out of an OpenMP region.
-class FirstError {
-public:
-    /// Runs `work` unless an earlier piece has failed.
-    void guard(const std::function<void()>& work) noexcept;
-    void rethrow() const;
-
-private:
-    std::atomic<bool> has_failed_ = false;
-    std::exception_ptr error_;
-};
 
 }  // namespace freshet::cpu

@@ -10,8 +10,10 @@
         return result;                                                \
     }
 
-// glibc's libmvec comes with libm, and has had all of these since 2.35.
-#if FRESHET_SIMD_LANES > 4 && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+// glibc's libmvec comes with libm, and has had all of these since 2.35. clang passes vectors in
+// registers, as it expects, only if its command line has the instruction set.
+#if FRESHET_SIMD_LANES > 4 && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235 && \
+    (!defined(__clang__) || defined(__AVX512F__) || (defined(__AVX__) && FRESHET_SIMD_LANES == 8))
 #if FRESHET_SIMD_LANES == 8
 #define FRESHET_SINGLE(signature) __asm__("_ZGVdN8" signature "f") __attribute__((__const__))
 #define FRESHET_DOUBLE(signature) __asm__("_ZGVdN4" signature) __attribute__((__const__))
