@@ -40,8 +40,10 @@ bool keeps_lanes_apart(const Facts& facts, std::span<const Value> scatters) {
 
 }  // namespace
 
-AccessWalker::AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
-    : VectorWalker(facts, tiling, hoisted, out, std::move(prefix)), furthest_rows_(kernel_.slots.size(), INT32_MIN) {
+AccessWalker::AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
+                           std::string prefix)
+    : VectorWalker(facts, tiling, hoisted, out, std::move(prefix)),
+      furthest_rows_(kernel_.slots.size(), INT32_MIN) {
     for (uint32_t slot = 0; slot < kernel_.slots.size(); slot++) {
         sink_scalars_.push_back(kernel_.scalar(slot));
     }
@@ -92,7 +94,8 @@ void AccessWalker::visit_access(Value value) {
     switch (inst.op) {
         case Op::Constant:
             return define_as([&] {
-                if (inst.index == facts_.middle_word) return std::string("(launch.lo[0] + stop) / 2");
+                if (inst.index == facts_.middle_word)
+                    return std::string("(launch.lo[0] + stop) / 2");
                 const std::string word = fmt::format("launch.constants[{}]", inst.index);
                 if (inst.type == Type::F64) {
                     return fmt::format("fr_f64({}, launch.constants[{}])", word, inst.index + 1);
@@ -363,10 +366,13 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     const int width = columns_ * tiling_.lanes;
     const Term count = is_interior_ ? Term{std::to_string(width)}
-                                    : let("Index", "count", "fr_min({}, {}LL)", Term{"stop - x", Level::Trip}, width);
+                                    : let("Index", "count", "fr_min({}, {}LL)",
+                                          Term{"stop - x", Level::Trip}, width);
     const Term room = let("Index", "room", "fr_max({} + 2 - {}, 0LL)", end, count);
-    const Term is_inside = let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
-    return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})", is_inside, from, at, end);
+    const Term is_inside =
+        let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
+    return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})",
+               is_inside, from, at, end);
 }
 
 Term AccessWalker::gather_strided(const ir::Inst& inst, const Term& row) {
@@ -381,16 +387,21 @@ Term AccessWalker::gather_strided(const ir::Inst& inst, const Term& row) {
         // Both round up, and may do otherwise where they are negative.
         const int slope = stride.slope;
         starts_.push_back({fmt::format("({}LL - {}) / {}", slope - 1, offset, slope), level});
-        ends_.push_back({fmt::format("(({} + 1) * {} + {} - {}) / {}", end, stride.is_halved ? 2 : 1, slope - 1, offset, slope), level});
+        ends_.push_back({fmt::format("(({} + 1) * {} + {} - {}) / {}", end,
+                                     stride.is_halved ? 2 : 1, slope - 1, offset, slope),
+                         level});
     }
-    const std::string load = stride.is_halved ? "fr_load_halved" : fmt::format("fr_load_every<{}>", stride.slope);
-    return let(vector_type(inst.type), "read", "{}({}, {} * ({}) + {})", load, row, stride.slope, position(0), offset);
+    const std::string load =
+        stride.is_halved ? "fr_load_halved" : fmt::format("fr_load_every<{}>", stride.slope);
+    return let(vector_type(inst.type), "read", "{}({}, {} * ({}) + {})", load, row, stride.slope,
+               position(0), offset);
 }
 
 // Scatters and pushes
 
 std::string AccessWalker::log_of(size_t sink) const {
-    return fmt::format("sinks[{}].logs[{}]", sink, facts_.has_groups ? "k" : std::to_string(column()));
+    return fmt::format("sinks[{}].logs[{}]", sink,
+                       facts_.has_groups ? "k" : std::to_string(column()));
 }
 
 void AccessWalker::scatter(Value value) {

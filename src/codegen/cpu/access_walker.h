@@ -7,7 +7,8 @@ namespace freshet::codegen::cpu {
 
 class AccessWalker : public VectorWalker {
 protected:
-    AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix);
+    AccessWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
+                 std::string prefix);
 
     void visit_access(ir::Value value) override;
     /// Writes what waits for the end of a trip: stores, and the replay of logs.

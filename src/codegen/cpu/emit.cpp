@@ -42,7 +42,8 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
         out.line("{} void {}(const Launch& launch) {{", linkage, function.name);
         const Interior* const interior = function.interior ? &*function.interior : nullptr;
         const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
-        const Tiling tiling = choose_tiling(function.facts, inner ? &*inner : nullptr, set.lanes, function.is_rare);
+        const Tiling tiling =
+            choose_tiling(function.facts, inner ? &*inner : nullptr, set.lanes, function.is_rare);
         write_entry(function.facts, interior, tiling, out);
         out.add("}");
     }

@@ -21,7 +21,8 @@ void append(Text& to, const Text& from) {
 /// Writes the loop along x, and hoists what it can.
 class RowWriter : AccessWalker {
 public:
-    RowWriter(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
+    RowWriter(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
+              std::string prefix)
         : AccessWalker(facts, tiling, hoisted, out, std::move(prefix)) {
         for (const Level level : {Level::Call, Level::Sheet, Level::Row}) walk_level(level);
     }
@@ -29,13 +30,16 @@ public:
     /// Returns the bytes of workspace that it needs.
     int64_t write(const Interior* interior) {
         if (facts_.has_groups) return write_groups();
-        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{", tiling_.general_columns * tiling_.lanes);
+        out_.line("for (Index x = launch.lo[0]; x < stop; x += {}) {{",
+                  tiling_.general_columns * tiling_.lanes);
         if (private_bytes_ != 0) out_.add("char* const frame = workspace.bytes;");
         if (tiling_.uses_interior_kernel) {
             const Facts facts = facts_of(*interior);
             RowWriter writer(facts, tiling_, hoisted_, out_, "u");
-            writer.starts_.push_back({"(Index)" + writer.name(interior->start), facts.levels[interior->start]});
-            writer.ends_.push_back({"(Index)" + writer.name(interior->end), facts.levels[interior->end]});
+            writer.starts_.push_back(
+                {"(Index)" + writer.name(interior->start), facts.levels[interior->start]});
+            writer.ends_.push_back(
+                {"(Index)" + writer.name(interior->end), facts.levels[interior->end]});
             writer.write_interior();
         } else if (tiling_.interior_columns != 0) {
             write_interior();
@@ -199,7 +203,8 @@ void write_entry(const Facts& facts, const Interior* interior, const Tiling& til
     const int64_t workspace_bytes = RowWriter(facts, tiling, hoisted, row, "v").write(interior);
 
     out.add("const Plane* const planes = launch.planes;");
-    if (facts.kernel.has(Op::Scatter) || facts.kernel.has(Op::Push)) out.add("Sink* const sinks = (Sink*)launch.context;");
+    if (facts.kernel.has(Op::Scatter) || facts.kernel.has(Op::Push))
+        out.add("Sink* const sinks = (Sink*)launch.context;");
     out.line("const Index {} = launch.hi[0];", facts.has_groups ? "row_stop" : "stop");
     if (workspace_bytes != 0) out.line("Workspace<{}> workspace;", workspace_bytes);
     append(out, hoisted.sections[0]);

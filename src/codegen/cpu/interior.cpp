@@ -28,7 +28,10 @@ constexpr double kFloatLimit = (1 << 23) - 1;  // halves up to here are exact to
 class InteriorBuilder : public ir::Rewriter {
 public:
     explicit InteriorBuilder(const Facts& facts)
-        : Rewriter(facts.kernel), facts_(facts), lines_(find_lines(facts)), intercepts_(lines_.size()) {}
+        : Rewriter(facts.kernel),
+          facts_(facts),
+          lines_(find_lines(facts)),
+          intercepts_(lines_.size()) {}
 
     std::optional<Interior> build() {
         const std::vector<bool> needed = find_needed();
@@ -53,18 +56,21 @@ public:
         }
         for (const ir::Inst& inst : from_.code) {
             if (!is_straightened(inst)) continue;
-            require(b_.op(Op::Le, {b_.op(Op::Abs, {intercepts_[inst.args[0]]}), number(kIntegerLimit)}));
+            require(b_.op(Op::Le,
+                          {b_.op(Op::Abs, {intercepts_[inst.args[0]]}), number(kIntegerLimit)}));
         }
         // Two more stores keep the bounds from being pruned.
         const Value start = b_.convert(Type::I32, b_.op(Op::Ceil, {fold(Op::Max, lows_, 0)}));
-        const Value end = b_.convert(Type::I32, add(b_.op(Op::Floor, {fold(Op::Min, highs_, kIntegerLimit)}), number(1)));
+        const Value end = b_.convert(
+            Type::I32, add(b_.op(Op::Floor, {fold(Op::Min, highs_, kIntegerLimit)}), number(1)));
         visit_range(0, from_.code.size());
         for (const Value bound : {start, end}) b_.add({.op = Op::Store, .args = {bound}});
 
         Interior interior = {ir::prune_code(to_)};
         std::vector<ir::Inst>& code = interior.kernel.code;
         for (Value* bound : {&interior.end, &interior.start}) {
-            const auto store = std::ranges::find(code.rbegin(), code.rend(), Op::Store, &ir::Inst::op);
+            const auto store =
+                std::ranges::find(code.rbegin(), code.rend(), Op::Store, &ir::Inst::op);
             *bound = store->args[0];
             *store = {.op = Op::Literal, .type = Type::Bool};
         }
@@ -119,7 +125,9 @@ private:
     Value subtract(Value a, Value b) { return b_.op(Op::Sub, {a, b}); }
     Value times(Value a, double factor) { return b_.op(Op::Mul, {a, number(factor)}); }
     Value real(Value fixed) { return b_.convert(Type::F64, mapped(fixed)); }
-    Value at_middle(Value value) { return add(times(middle_, line(value).slope), intercepts_[value]); }
+    Value at_middle(Value value) {
+        return add(times(middle_, line(value).slope), intercepts_[value]);
+    }
 
     /// The greatest or least of `bounds`, NaNs aside, with those of the whole call combined first.
     Value fold(Op op, std::vector<Value>& bounds, double first) {
@@ -134,15 +142,21 @@ private:
 
     // Conditions under which the interior holds
 
-    void require(Value condition) { highs_.push_back(b_.op(Op::Select, {condition, number(INFINITY), number(-1)})); }
+    void require(Value condition) {
+        highs_.push_back(b_.op(Op::Select, {condition, number(INFINITY), number(-1)}));
+    }
 
     /// Keeps `slope * x + intercept` on one side of `limit`.
     void bound(int slope, Value intercept, Value limit, bool is_upper) {
         const Value x = b_.op(Op::Div, {subtract(limit, intercept), number(slope)});
         (is_upper == (slope > 0) ? highs_ : lows_).push_back(x);
     }
-    void at_least(Value value, Value limit) { bound(line(value).slope, intercepts_[value], limit, false); }
-    void at_most(Value value, Value limit) { bound(line(value).slope, intercepts_[value], limit, true); }
+    void at_least(Value value, Value limit) {
+        bound(line(value).slope, intercepts_[value], limit, false);
+    }
+    void at_most(Value value, Value limit) {
+        bound(line(value).slope, intercepts_[value], limit, true);
+    }
 
     /// Keeps a line at or below `limit` if `is_low` holds, and else at or above `next`.
     void stay(Value value, Value is_low, Value limit, Value next) {
@@ -150,20 +164,23 @@ private:
         at_least(value, b_.op(Op::Select, {is_low, number(-INFINITY), next}));
     }
 
-    /// A whole number that is the same along the row, or the intercept of a line, in the units of `shape`.
+    /// A whole number that is the same along the row, or the intercept of a line, in the units of
+    /// `shape`.
     Value term(Value value, Line shape) {
         if (facts_.varies(value)) return intercepts_[value];
         return whole(real(value), from_.code[value].type, shape);
     }
     Value whole(Value fixed, Type type, Line shape) {
-        if (ir::is_float(type)) require(b_.op(Op::Eq, {subtract(fixed, b_.op(Op::Floor, {fixed})), number(0)}));
+        if (ir::is_float(type))
+            require(b_.op(Op::Eq, {subtract(fixed, b_.op(Op::Floor, {fixed})), number(0)}));
         return shape.form == Line::Whole ? fixed : times(fixed, 2);
     }
 
     // Values
 
     Value decide(const ir::Inst& inst) {
-        if (inst.op <= Op::Not) return b_.add({.op = inst.op, .type = Type::Bool, .args = mapped(inst.args)});
+        if (inst.op <= Op::Not)
+            return b_.add({.op = inst.op, .type = Type::Bool, .args = mapped(inst.args)});
         const bool is_left = facts_.varies(inst.args[0]);
         const Value moving = inst.args[is_left ? 0 : 1];
         const Value fixed = real(inst.args[is_left ? 1 : 0]);
@@ -184,7 +201,8 @@ private:
         const auto addend = [&](size_t k) {
             if (inst.type != Type::U32 || facts_.varies(inst.args[k])) return operand(k);
             // Adding a huge unsigned number is how one subtracts.
-            return whole(b_.convert(Type::F64, b_.convert(Type::I32, mapped(inst.args[k]))), inst.type, shape);
+            return whole(b_.convert(Type::F64, b_.convert(Type::I32, mapped(inst.args[k]))),
+                         inst.type, shape);
         };
         switch (inst.op) {
             case Op::Position: return number(0);
@@ -200,7 +218,9 @@ private:
                 return operand(moving);
             }
             case Op::Select: return select(inst);
-            default: return times(operand(0), static_cast<double>(shape.slope) / line(inst.args[0]).slope);
+            default:
+                return times(operand(0),
+                             static_cast<double>(shape.slope) / line(inst.args[0]).slope);
         }
     }
 
@@ -217,14 +237,16 @@ private:
         Value period = term(inst.args[1], shape);
         if (inst.op == Op::And) {
             const Value mask = mapped(inst.args[1]);
-            const Value carried = b_.op(Op::And, {mask, b_.op(Op::Add, {mask, b_.literal(inst.type, 1)})});
+            const Value carried =
+                b_.op(Op::And, {mask, b_.op(Op::Add, {mask, b_.literal(inst.type, 1)})});
             require(b_.op(Op::Eq, {carried, b_.literal(inst.type, 0)}));
             period = add(period, number(1));
         } else {
             at_least(moving, number(0));
         }
         require(b_.op(Op::Lt, {number(0), period}));
-        const Value taken = b_.op(Op::Mul, {b_.op(Op::Floor, {b_.op(Op::Div, {at_middle(moving), period})}), period});
+        const Value taken = b_.op(
+            Op::Mul, {b_.op(Op::Floor, {b_.op(Op::Div, {at_middle(moving), period})}), period});
         at_least(moving, taken);
         at_most(moving, add(taken, subtract(period, number(1))));
         return subtract(intercepts_[moving], taken);
@@ -234,7 +256,8 @@ private:
         const Value condition = mapped(inst.args[0]);
         const bool first_moves = facts_.varies(inst.args[1]);
         if (first_moves && facts_.varies(inst.args[2])) {
-            return b_.op(Op::Select, {condition, intercepts_[inst.args[1]], intercepts_[inst.args[2]]});
+            return b_.op(Op::Select,
+                         {condition, intercepts_[inst.args[1]], intercepts_[inst.args[2]]});
         }
         require(first_moves ? condition : b_.op(Op::Not, {condition}));
         return intercepts_[inst.args[first_moves ? 1 : 2]];

@@ -14,7 +14,9 @@ using ir::Value;
 std::optional<double> known_factor(const ir::Kernel& kernel, Value value) {
     const ir::Inst& inst = kernel.code[value];
     if (inst.op == Op::Literal) return ir::to_number(inst.type, inst.bits);
-    if (inst.op == Op::Constant && kernel.guards && std::ranges::count(kernel.guards->one, inst.index) != 0) return 1;
+    if (inst.op == Op::Constant && kernel.guards &&
+        std::ranges::count(kernel.guards->one, inst.index) != 0)
+        return 1;
     return std::nullopt;
 }
 
@@ -33,7 +35,9 @@ public:
         for (Value value = 0; value < kernel_.code.size(); value++) {
             const ir::Inst& inst = kernel_.code[value];
             MaybeLine line;
-            if (ir::is_pure(inst.op) && std::ranges::all_of(inst.args, [&](Value arg) { return lines_[arg].has_value(); })) {
+            if (ir::is_pure(inst.op) && std::ranges::all_of(inst.args, [&](Value arg) {
+                    return lines_[arg].has_value();
+                })) {
                 if (facts_.levels[value] != Level::Trip) {
                     line = Line{};
                 } else if (facts_.varies(value) && inst.type != Type::F64) {
@@ -54,14 +58,17 @@ private:
         if (inst.op < Op::Eq || inst.op > Op::Le) return {};
         const Line a = arg(inst, 0);
         const Line b = arg(inst, 1);
-        return (a.slope == 0) != (b.slope == 0) && a.form == Line::Whole && b.form == Line::Whole ? Line{} : MaybeLine();
+        return (a.slope == 0) != (b.slope == 0) && a.form == Line::Whole && b.form == Line::Whole
+                   ? Line{}
+                   : MaybeLine();
     }
 
     MaybeLine follow(const ir::Inst& inst) const {
         if (inst.op == Op::Position) return Line{1};
         if (!ir::is_arithmetic(inst.op)) return {};
         const Line a = arg(inst, 0);
-        const std::optional<double> number = inst.args.size() > 1 ? known_factor(kernel_, inst.args[1]) : std::nullopt;
+        const std::optional<double> number =
+            inst.args.size() > 1 ? known_factor(kernel_, inst.args[1]) : std::nullopt;
         const Line rounded = {a.slope, a.form == Line::Whole ? a.form : Line::FlooredHalf};
         switch (inst.op) {
             case Op::Add: return add(a, inst.args[1], 1, inst.args[0]);
@@ -69,20 +76,27 @@ private:
             case Op::Neg: return scale(a, -1);
             case Op::Mul: return scale(a, number);
             case Op::Fma: {
-                const MaybeLine product = a.slope == 0 && arg(inst, 1).slope == 0 ? Line{} : scale(a, number);
+                const MaybeLine product =
+                    a.slope == 0 && arg(inst, 1).slope == 0 ? Line{} : scale(a, number);
                 return product ? add(*product, inst.args[2], 1, inst.args[0]) : product;
             }
             case Op::Shl: return number == 1 || number == 2 ? scale(a, 2 * *number) : MaybeLine();
             case Op::Shr:
             case Op::Div:
-                return a == Line{1} && ir::is_integer(inst.type) && number == (inst.op == Op::Div ? 2 : 1)
+                return a == Line{1} && ir::is_integer(inst.type) &&
+                               number == (inst.op == Op::Div ? 2 : 1)
                            ? Line{1, Line::FlooredHalf}
                            : MaybeLine();
             case Op::Rem:
             case Op::And:
-                return a.form == Line::Whole && arg(inst, 1).slope == 0 && number.value_or(INFINITY) >= kShortestPeriod ? a : MaybeLine();
+                return a.form == Line::Whole && arg(inst, 1).slope == 0 &&
+                               number.value_or(INFINITY) >= kShortestPeriod
+                           ? a
+                           : MaybeLine();
             case Op::Min:
-            case Op::Max: return a.slope == 0 || arg(inst, 1).slope == 0 ? choose(a, arg(inst, 1)) : MaybeLine();
+            case Op::Max:
+                return a.slope == 0 || arg(inst, 1).slope == 0 ? choose(a, arg(inst, 1))
+                                                               : MaybeLine();
             case Op::Select: return choose(arg(inst, 1), arg(inst, 2));
             case Op::Convert: return inst.type == Type::F32 ? a : rounded;
             case Op::Floor:
@@ -92,7 +106,9 @@ private:
         }
     }
 
-    bool is_fraction(Value value) const { return std::fmod(known_factor(kernel_, value).value_or(0), 1) != 0; }
+    bool is_fraction(Value value) const {
+        return std::fmod(known_factor(kernel_, value).value_or(0), 1) != 0;
+    }
 
     MaybeLine add(Line a, Value second, int sign, Value first) const {
         const Line b = lines_[second].value_or(Line{});

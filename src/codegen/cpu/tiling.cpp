@@ -189,12 +189,14 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool 
 
     tiling.rows = shape.rows;
     const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
-    if (inner.size <= shape.size * 0.85 && inner.size <= kMostSize / 2 && !getenv("FR_NO_INTERIOR")) {
+    if (inner.size <= shape.size * 0.85 && inner.size <= kMostSize / 2 &&
+        !getenv("FR_NO_INTERIOR")) {
         // Its guesses can fail for a whole call, so the general body must stay fast.
         tiling.uses_interior_kernel = true;
         tiling.interior_columns = inner.columns;
         tiling.general_columns = shape.size > 60 ? shape.columns : 1;
-    } else if (shape.size > 300 && shape.size > 12 * count_accesses(facts, 0, facts.kernel.code.size(), 1)) {
+    } else if (shape.size > 300 &&
+               shape.size > 12 * count_accesses(facts, 0, facts.kernel.code.size(), 1)) {
         // Where arithmetic outweighs the care that edges need, one body is enough.
         tiling.general_columns = shape.columns;
     } else {

@@ -20,8 +20,8 @@ struct Tiling {
 };
 
 /// Enough independent vectors to hide latency and share loads, within what the registers and the
-/// compiler's time allow. `interior` is null, or what the interior body could run instead. `is_rare`
-/// says that few calls will use this variant.
+/// compiler's time allow. `interior` is null, or what the interior body could run instead.
+/// `is_rare` says that few calls will use this variant.
 Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool is_rare);
 
 }  // namespace freshet::codegen::cpu

@@ -11,8 +11,12 @@ std::string_view vector_type(Type type) {
     return kNames[static_cast<int>(type)];
 }
 
-VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix)
-    : Walker(facts.kernel, out, std::move(prefix)), facts_(facts), tiling_(tiling), hoisted_(hoisted) {}
+VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
+                           std::string prefix)
+    : Walker(facts.kernel, out, std::move(prefix)),
+      facts_(facts),
+      tiling_(tiling),
+      hoisted_(hoisted) {}
 
 void VectorWalker::walk_level(Level level) {
     level_ = level;
@@ -109,13 +113,14 @@ void VectorWalker::declare(std::string_view type, const std::string& variable,
 }
 
 Term VectorWalker::share(std::string_view type, std::string_view stem, const Term& expression) {
-    if (const auto known = hoisted_.variables.find(expression.text); known != hoisted_.variables.end()) {
+    if (const auto known = hoisted_.variables.find(expression.text);
+        known != hoisted_.variables.end()) {
         return known->second;
     }
     Term result = {fmt::format("{}{}", stem, hoisted_.count++), std::min(expression.level, level_)};
     if (result.level < level_) {
         hoisted_.sections[static_cast<int>(result.level)].line("{} const {} = {};", type, result,
-                                                      expression);
+                                                               expression);
     } else {
         const bool is_constant = !type.ends_with('*');
         declare(type, result.text, expression.text, 0, is_constant);
@@ -137,7 +142,8 @@ void VectorWalker::open(std::string_view line) {
 }
 
 void VectorWalker::close(std::string_view line) {
-    for (const std::string& expression : scopes_.back().shared) hoisted_.variables.erase(expression);
+    for (const std::string& expression : scopes_.back().shared)
+        hoisted_.variables.erase(expression);
     scopes_.pop_back();
     out_.add(line);
 }

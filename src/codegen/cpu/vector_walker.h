@@ -26,7 +26,7 @@ std::string_view vector_type(ir::Type type);
 
 /// What the bodies of one function have in common.
 struct Hoisted {
-    std::array<Text, 3> sections;  ///< By Level.
+    std::array<Text, 3> sections;                     ///< By Level.
     std::unordered_map<std::string, Term> variables;  ///< By their expressions.
     int count = 0;
 };
@@ -36,7 +36,8 @@ struct Hoisted {
 /// is the same along a row is one scalar.
 class VectorWalker : public Walker {
 protected:
-    VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out, std::string prefix);
+    VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
+                 std::string prefix);
 
     /// Writes the instructions of one level. Those outside the trip go to `hoisted_`.
     void walk_level(Level level);
@@ -84,7 +85,7 @@ protected:
     const Facts& facts_;
     const Tiling tiling_;
     Hoisted& hoisted_;
-    Level level_ = Level::Call;    ///< That of the code being written.
+    Level level_ = Level::Call;  ///< That of the code being written.
     int columns_ = 1;
     int copy_ = 0;
     /// The stem of the masks of the lanes that are inside the row; empty if all are.

@@ -187,9 +187,7 @@ FRESHET_PURE FRESHET_VECTOR fr_fetch_called(const Element* from, Ints offset) {
 #define FRESHET_PICK(Vector) __builtin_shuffle(fr_load(from), offset)
 #define FRESHET_PICK_TWO(Vector) __builtin_shuffle(fr_load(from), fr_load(from + kLanes), offset)
 #endif
-FRESHET_INLINE Doubles fr_pick(const double* from, Ints offset) {
-    return fr_fetch(from, offset);
-}
+FRESHET_INLINE Doubles fr_pick(const double* from, Ints offset) { return fr_fetch(from, offset); }
 FRESHET_INLINE Doubles fr_pick_two(const double* from, Ints offset) {
     return fr_fetch(from, offset);
 }
@@ -226,7 +224,8 @@ FRESHET_INLINE FRESHET_VECTOR fr_load_every(const Element* row, Index at) {
     const Ints offset = fr_iota() * kStep;
     if (kStep == 2) return fr_pick_two(row + at, offset);
     const Ints near = offset & (int)(2 * kLanes - 1);
-    return fr_select(fr_eq(near, offset), fr_pick_two(row + at, near), fr_pick_two(row + at + 2 * kLanes, near));
+    return fr_select(fr_eq(near, offset), fr_pick_two(row + at, near),
+                     fr_pick_two(row + at + 2 * kLanes, near));
 }
 /// `row[(at + lane) / 2]`.
 template <class Element>
@@ -269,7 +268,8 @@ FRESHET_INLINE Ints fr_least(Ints a) {
         a = fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS))); \
     }
     FRESHET_STEP(1)
-    FRESHET_STEP(2) FRESHET_STEP(4) FRESHET_STEP(8)
+    FRESHET_STEP(2)
+    FRESHET_STEP(4) FRESHET_STEP(8)
 #undef FRESHET_STEP
 #undef FRESHET_ACROSS
         return a;
