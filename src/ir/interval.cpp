@@ -152,7 +152,7 @@ Interval IntervalArithmetic::to_integer(Interval a) const {
 }
 
 Interval IntervalArithmetic::compare(Op op, const Interval& a, const Interval& b) const {
-    const Interval d = subtract(a, b);
+    const Interval d = absolute(subtract(a, b));
     if (d.may_be_nan) return Interval::any(Type::Bool);
     const bool can_equal = d.lo <= 0 && d.hi >= 0;
     const bool can_differ = d.lo != 0 || d.hi != 0;
@@ -233,7 +233,8 @@ Interval IntervalArithmetic::apply(const Inst& inst, Type operand,
     const auto is_known = [&](const Interval& arg) {
         return arg.is_exact() && (arg.lo == 0 ? !sees_sign : std::abs(arg.lo) > 1e-30);
     };
-    if (inst.op == Op::Select) return exact_result(inst, args);
+    const bool only_chooses = inst.op == Op::Select || inst.op == Op::Min || inst.op == Op::Max;
+    if (only_chooses) return exact_result(inst, args);
     if (is_approximate(inst.op) || !std::all_of(args.begin(), args.end(), is_known)) {
         return fit(inst.type, exact_result(inst, args));
     }

@@ -1,0 +1,1 @@
+freshet_test(ir freshet_brook freshet_ir)
