@@ -111,7 +111,7 @@ void AccessWalker::visit_access(Value value) {
                 }
                 return fmt::format("fr_load({})", here(inst.index));
             });
-        case Op::Gather: return define_as([&] { return gather(value).text; });
+        case Op::Gather: return gather(value);
         case Op::Store: return;
         case Op::Scatter: return each_copy([&] { scatter(value); });
         case Op::Push: return each_copy([&] { push(value); });
@@ -309,43 +309,87 @@ std::string AccessWalker::far_arguments(const Place& place) const {
 
 // Gathers
 
-Term AccessWalker::gather(Value value) {
+void AccessWalker::gather(Value value) {
     const ir::Inst& inst = kernel_.code[value];
-    if (facts_.is_shifted(inst)) return gather_shifted(inst);
-    const Place place = locate(inst, 0, inst.args.size());
-    Term from = row_pointer(inst.index, place[1].origin, place[2].origin, place[3].origin);
-    if (!facts_.varies(value)) return {fmt::format("{}[{}]", from, place[0].origin)};
-    if (place[0].origin.text != "0") {
-        from = let(pointer_type(inst.index), "from", "{} + {}", from, place[0].origin);
+    if (facts_.is_shifted(inst))
+        return each_copy(value, [&] { set(value, gather_shifted(inst).text); });
+    if (!facts_.varies(value)) {
+        return each_copy(value, [&] {
+            set(value, fmt::format("*{}", origin(inst.index, locate(inst, 0, inst.args.size()))));
+        });
     }
+    if (gathered_.erase(value) != 0) return;
 
-    // Lanes that share their x are never consecutive.
-    uint8_t dependence = facts_.varies(inst, 0) ? ir::kOnX : 0;
-    for (size_t axis = 0; axis < inst.args.size(); axis++) {
-        if (facts_.varies(inst, axis))
-            dependence |= facts_.dependences[inst.args[axis]] & ir::kOnMemory;
+    // The components of an element lie alike, so one look at the offsets serves them all.
+    std::vector<Value> members = {value};
+    for (Value next = value + 1; next < kernel_.code.size() && kernel_.code[next].op == Op::Gather;
+         next++) {
+        const ir::Inst& other = kernel_.code[next];
+        if (other.args != inst.args || other.relative != inst.relative ||
+            model(other.index, true) != model(inst.index, true))
+            break;
+        members.push_back(next);
+        gathered_.insert(next);
     }
-    const std::optional<Term> far = is_far(inst.index, place);
-    const std::string slow =
-        fmt::format("fr_gather_far(planes[{}], {}, {})", inst.index, from, far_arguments(place));
-    if (far && tiling_.lanes == 4) return {slow};
-    Term near = fetch(from, flatten(inst.index, place), dependence);
-    return far ? Term{fmt::format("{} ? {} : {}", *far, slow, near)} : near;
+    each_copy(value, [&] { gather_lanes(members); });
 }
 
-/// An expression for `pointer[offsets]`, which suits what the offsets depend on.
-Term AccessWalker::fetch(const Term& pointer, const Term& offsets, uint8_t dependence) {
-    // The general body of a kernel that has another sees few of the elements.
-    if (tiling_.is_compact || (!is_interior_ && tiling_.is_general_rare)) {
-        return {fmt::format("fr_gather_called({}, {})", pointer, offsets)};
+Term AccessWalker::origin(uint32_t slot, const Place& place) {
+    Term row = row_pointer(slot, place[1].origin, place[2].origin, place[3].origin);
+    if (place[0].origin.text == "0") return row;
+    return let(pointer_type(slot), "from", "{} + {}", row, place[0].origin);
+}
+
+void AccessWalker::gather_lanes(std::span<const Value> members) {
+    const ir::Inst& first = kernel_.code[members[0]];
+    const Place place = locate(first, 0, first.args.size());
+    const Term offsets = flatten(first.index, place);
+    std::vector<std::string> pointers;
+    std::vector<std::string> far_tests;
+    for (const Value member : members) {
+        const uint32_t slot = kernel_.code[member].index;
+        pointers.push_back(origin(slot, place).text);
+        if (const std::optional<Term> far = is_far(slot, place)) far_tests.push_back(far->text);
+        declare(type_of(member), name(member), "{}", facts_.last_use[member]);
     }
-    if ((dependence & ir::kOnX) == 0) return {fmt::format("fr_fetch({}, {})", pointer, offsets)};
-    const Term is_run = let("bool", "is_run", "fr_is_run({})", offsets);
-    if (dependence & ir::kOnMemory) {
-        return {fmt::format("{2} ? fr_load({0} + {1}[0]) : fr_fetch({0}, {1})", pointer, offsets,
-                            is_run)};
+
+    // Ways to read, from the quickest: a test, and a format that takes a slot and a pointer.
+    std::vector<std::pair<std::string, std::string>> ways;
+    if (!far_tests.empty()) {
+        ways.emplace_back(fmt::to_string(fmt::join(far_tests, " || ")),
+                          "fr_gather_far(planes[{0}], {1}, " + far_arguments(place) + ")");
     }
-    return {fmt::format("fr_gather({}, {}, {})", pointer, offsets, is_run)};
+    const Spread spread = find_spread(facts_, first);
+    if (!is_worth_size()) {
+        ways.emplace_back("", "fr_gather_called({1}, " + offsets.text + ")");
+    } else {
+        if (spread == Spread::Shuffled) {
+            ways.emplace_back("fr_is_in_block(" + offsets.text + ")",
+                              "fr_pick_block({1}, " + offsets.text + ")");
+        } else if (spread != Spread::Apart) {
+            ways.emplace_back("fr_is_run(" + offsets.text + ")",
+                              "fr_load({1} + " + offsets.text + "[0])");
+        }
+        if (spread == Spread::Shuffled || spread == Spread::Close) {
+            ways.emplace_back("fr_is_close(" + offsets.text + ")",
+                              "fr_pick_close({1}, " + offsets.text + ")");
+        }
+        ways.emplace_back("", "fr_fetch({1}, " + offsets.text + ")");
+    }
+    for (size_t way = 0; way < ways.size(); way++) {
+        const std::string test = ways[way].first.empty() ? "" : "if (" + ways[way].first + ") ";
+        out_.line("{}{}{{", way == 0 ? "" : "} else ", test);
+        for (size_t k = 0; k < members.size(); k++) {
+            const uint32_t slot = kernel_.code[members[k]].index;
+            out_.line("{} = {};", name(members[k]),
+                      fmt::format(fmt::runtime(ways[way].second), slot, pointers[k]));
+        }
+    }
+    out_.add("}");
+}
+
+bool AccessWalker::is_worth_size() const {
+    return !tiling_.is_compact && (is_interior_ || !tiling_.is_general_rare);
 }
 
 Term AccessWalker::gather_shifted(const ir::Inst& inst) {
@@ -485,7 +529,10 @@ void AccessWalker::access_array(Value value) {
     if (inst.op == Op::LocalLoad) {
         std::string read = fmt::format(
             local.shared ? fmt::runtime("fr_splat(*({}))") : fmt::runtime("fr_load({})"), array);
-        if (offsets) read = fetch(array, *offsets, local.shared ? ir::kOnX : 0).text;
+        const std::string_view how = !is_worth_size() ? "gather_called"
+                                     : local.shared   ? "gather"
+                                                      : "fetch";
+        if (offsets) read = fmt::format("fr_{}({}, {})", how, array, *offsets);
         return set(value, local.type == Type::Bool ? fmt::format("fr_ne({}, Ints())", read) : read);
     }
     std::string written = vector(inst.args[1]).text;

@@ -1,6 +1,8 @@
 // The dialect for vectors: everything that touches memory.
 #pragma once
 
+#include <set>
+
 #include "codegen/cpu/vector_walker.h"
 
 namespace freshet::codegen::cpu {
@@ -54,10 +56,12 @@ private:
     uint32_t model(uint32_t slot, bool of_same_size) const;
     void end_interior_if(const Term& condition);
 
-    Term gather(ir::Value value);
+    void gather(ir::Value value);
+    void gather_lanes(std::span<const ir::Value> members);
+    Term origin(uint32_t slot, const Place& place);
     Term gather_shifted(const ir::Inst& inst);
     Term gather_strided(const ir::Inst& inst, const Term& row);
-    Term fetch(const Term& pointer, const Term& offsets, uint8_t dependence);
+    bool is_worth_size() const;
 
     std::string log_of(size_t sink) const;
     void scatter(ir::Value value);
@@ -65,7 +69,8 @@ private:
     void access_array(ir::Value value);
     void barrier(ir::Value value);
 
-    std::vector<bool> is_logged_;  // by sink
+    std::set<ir::Value> gathered_;  // with an earlier component
+    std::vector<bool> is_logged_;   // by sink
     std::vector<ir::Scalar> sink_scalars_;
     std::vector<uint32_t> first_sink_;    // by parameter, for vouts
     std::vector<int64_t> furthest_rows_;  // by slot: the greatest literal offset from y

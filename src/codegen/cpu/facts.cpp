@@ -100,6 +100,26 @@ bool Facts::diverges(const ir::Region& loop) const {
                                [&](Value exit) { return varies(kernel.code[exit].args[0]); });
 }
 
+Spread find_spread(const Facts& facts, const ir::Inst& gather) {
+    if (!facts.varies(gather, 0)) return Spread::Apart;
+    for (size_t axis = 1; axis < gather.args.size(); axis++) {
+        if (facts.varies(gather, axis)) return Spread::Unknown;
+    }
+    std::vector<Value> pending = {gather.args[0]};
+    Spread spread = Spread::Close;
+    for (size_t k = 0; k < pending.size() && k < 32; k++) {
+        const ir::Inst& inst = facts.kernel.code[pending[k]];
+        if (inst.op == Op::Xor || inst.op == Op::Or || inst.op == Op::Shr)
+            spread = Spread::Shuffled;
+        if (inst.op >= Op::Load && (facts.dependences[pending[k]] & ir::kOnMemory))
+            return Spread::Unknown;
+        for (const Value arg : inst.args) {
+            if (facts.varies(arg)) pending.push_back(arg);
+        }
+    }
+    return spread;
+}
+
 std::span<const Value> coordinates(const ir::Inst& access) {
     return std::span(access.args).subspan(access.op == Op::Scatter ? 1 : 0);
 }

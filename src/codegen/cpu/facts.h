@@ -35,6 +35,15 @@ struct Facts {
     bool has_groups;  ///< Whether the members of a group can affect each other.
 };
 
+/// A guess at how the elements that the lanes of a Gather read lie.
+enum class Spread {
+    Apart,     ///< Never side by side.
+    Unknown,   ///< As the data has it.
+    Close,     ///< Often within a few vectors.
+    Shuffled,  ///< Often within one aligned vector.
+};
+Spread find_spread(const Facts& facts, const ir::Inst& gather);
+
 /// The coordinates of a Gather or Scatter.
 std::span<const ir::Value> coordinates(const ir::Inst& access);
 

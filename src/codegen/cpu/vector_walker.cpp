@@ -1,5 +1,7 @@
 #include "codegen/cpu/vector_walker.h"
 
+#include <algorithm>
+
 namespace freshet::codegen::cpu {
 
 using ir::Op;
@@ -224,6 +226,13 @@ std::string VectorWalker::vector_expression(const ir::Inst& inst) {
         return fmt::format("{} {} {}", operands[0], inst.op == Op::Div ? '/' : '%',
                            name(inst.args[1]));
     }
+    if ((inst.op == Op::Div || inst.op == Op::Rem) && ir::is_integer(inst.type) &&
+        facts_.levels[inst.args[1]] != Level::Trip) {
+        const Term inverse =
+            let("Doubles", "inverse", "fr_splat(fr_inverse({}))", term(inst.args[1]));
+        return fmt::format("fr_{}({}, {}, {})", ir::name(inst.op), operands[0], operands[1],
+                           inverse);
+    }
     if (inst.type == Type::Bool && inst.op != Op::Select) {
         return expression({.op = inst.op, .type = Type::U32}, operands);
     }
@@ -309,6 +318,11 @@ void VectorWalker::begin_loop(const ir::Region& region) {
             declare(type_of(phi), name(phi), operand(phi, kernel_.code[phi].args[0]), region.end);
         });
     }
+    for (const Value result : region.results) {
+        const std::optional<Value> counter = counter_of(region, result);
+        if (!counter) continue;
+        each_copy(result, [&] { out_.line("{} = fr_splat({});", name(result), name(*counter)); });
+    }
     if (facts_.diverges(region)) {
         const std::string stem = fmt::format("running{}", region.begin);
         each_copy([&] { declare("Mask", copy_name(stem), full_mask(), region.end); });
@@ -318,25 +332,69 @@ void VectorWalker::begin_loop(const ir::Region& region) {
     open("for (;;) {");
 }
 
+/// The Phi that a Result of a divergent loop is, if it counts the trips in literal steps. Adding
+/// the step in the running lanes is cheaper than blending.
+std::optional<Value> VectorWalker::counter_of(const ir::Region& loop, Value result) const {
+    if (!facts_.diverges(loop)) return std::nullopt;
+    const uint32_t index = kernel_.code[result].index;
+    const Value phi = kernel_.code[loop.exits[0]].args[1 + index];
+    if (std::ranges::count(loop.phis, phi) == 0 || facts_.varies(phi)) return std::nullopt;
+    for (const Value exit : loop.exits) {
+        if (kernel_.code[exit].args[1 + index] != phi) return std::nullopt;
+    }
+    const ir::Inst& first = kernel_.code[kernel_.code[phi].args[0]];
+    const ir::Inst& next = kernel_.code[kernel_.code[loop.end].args[kernel_.code[phi].index]];
+    const bool steps =
+        next.op == Op::Add && next.args[0] == phi && kernel_.code[next.args[1]].op == Op::Literal;
+    // Adding zero would lose the sign of a negative zero.
+    const bool is_safe =
+        ir::is_integer(first.type) ||
+        (first.type == Type::F32 && first.op == Op::Literal && first.bits != 1U << 31);
+    return steps && is_safe ? std::optional(phi) : std::nullopt;
+}
+
+/// Splits a condition into reasons of which any suffices, so that scalar ones can stay scalars.
+void VectorWalker::find_reasons(Value condition, bool holds,
+                                std::vector<std::pair<Value, bool>>& reasons) const {
+    const ir::Inst& inst = kernel_.code[condition];
+    // What a condition is made of may not last across a barrier.
+    const bool splits = inst.op == Op::Not || inst.op == (holds ? Op::Or : Op::And);
+    if (!splits || !facts_.varies(condition) || facts_.has_groups || reasons.size() > 4) {
+        reasons.emplace_back(condition, holds);
+        return;
+    }
+    for (const Value arg : inst.args) find_reasons(arg, holds != (inst.op == Op::Not), reasons);
+}
+
 void VectorWalker::exit_loop(const ir::Region& region, const ir::Inst& exit) {
     const Value condition = exit.args[0];
-    const bool is_masked = facts_.diverges(region);
     if (!facts_.varies(condition)) open(fmt::format("if ({}) {{", name(condition)));
     // Every running lane takes the results; those that stay will take others later.
     for (size_t k = 0; k < region.results.size(); k++) {
         const Value result = region.results[k];
+        if (counter_of(region, result)) continue;
         each_copy(result, [&] {
             const std::string source = operand(result, exit.args[k + 1]);
-            if (!is_masked) return out_.line("{} = {};", name(result), source);
+            if (!facts_.diverges(region)) return out_.line("{} = {};", name(result), source);
             out_.line("{0} = fr_select({1}, {2}, {0});", name(result), mask(), source);
         });
     }
-    if (facts_.varies(condition)) {
-        each_copy([&] { out_.line("{} &= ~{};", mask(), name(condition)); });
-        return out_.line("if (!{}) break;", any(masks_.back()));
+    if (!facts_.varies(condition)) {
+        out_.add("break;");
+        return close();
     }
-    out_.add("break;");
-    close();
+    std::vector<std::pair<Value, bool>> reasons;
+    find_reasons(condition, true, reasons);
+    for (const std::pair<Value, bool>& reason : reasons) {
+        if (facts_.varies(reason.first)) {
+            each_copy([&] {
+                out_.line("{} &= {}{};", mask(), reason.second ? "~" : "", name(reason.first));
+            });
+        } else {
+            out_.line("if ({}{}) break;", reason.second ? "" : "!", name(reason.first));
+        }
+    }
+    out_.line("if (!{}) break;", any(masks_.back()));
 }
 
 void VectorWalker::end_loop(const ir::Region& region) {
@@ -347,6 +405,13 @@ void VectorWalker::end_loop(const ir::Region& region) {
         each_copy(phi, [&] {
             declare(type_of(phi), name(phi) + "_next", operand(phi, end.args[k]), 0, true);
         });
+    }
+    for (const Value result : region.results) {
+        const std::optional<Value> counter = counter_of(region, result);
+        if (!counter) continue;
+        const Term step = vector(kernel_.code[end.args[kernel_.code[*counter].index]].args[1]);
+        each_copy(result,
+                  [&] { out_.line("{0} = fr_count({0}, {1}, {2});", name(result), step, mask()); });
     }
     for (const Value phi : region.phis) {
         each_copy(phi, [&] { out_.line("{0} = {0}_next;", name(phi)); });

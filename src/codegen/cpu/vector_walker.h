@@ -110,6 +110,9 @@ private:
     void begin_arm(const ir::Region& region, bool is_then);
     void end_arm(const ir::Region& region, bool is_then);
     void begin_loop(const ir::Region& region);
+    std::optional<ir::Value> counter_of(const ir::Region& loop, ir::Value result) const;
+    void find_reasons(ir::Value condition, bool holds,
+                      std::vector<std::pair<ir::Value, bool>>& reasons) const;
     void exit_loop(const ir::Region& region, const ir::Inst& exit);
     void end_loop(const ir::Region& region);
     std::string any(std::string_view stem);

@@ -266,6 +266,35 @@ FRESHET_HOT Uints fr_div(Uints a, Uints b) {
 FRESHET_INLINE Ints fr_rem(Ints a, Ints b) { return fr_sub(a, fr_mul(fr_div(a, b), b)); }
 FRESHET_INLINE Uints fr_rem(Uints a, Uints b) { return a - fr_div(a, b) * b; }
 
+/// A little more than 1 / b, so that products truncate as quotients do; 0 for -1, 0 and 1.
+FRESHET_INLINE double fr_inverse(double b) { return fr_abs(b) > 1 ? 1.000000000000001 / b : 0; }
+template <class Vector>
+FRESHET_HOT Vector fr_div(Vector a, Vector b, Doubles inverse) {
+    if (fr_first(inverse) == 0) return (Vector)((Uints)a * (Uints)b);
+    return (Vector)fr_whole(fr_to_f64(a) * inverse);
+}
+template <class Vector>
+FRESHET_INLINE Vector fr_rem(Vector a, Vector b, Doubles inverse) {
+    return (Vector)((Uints)a - (Uints)fr_div(a, b, inverse) * (Uints)b);
+}
+
+/// Adds `step` in the lanes of `mask`.
+#if FRESHET_SIMD_LANES == 16
+#define FRESHET_WHERE(mask, a) fr_select(mask, a, decltype(a){})
+#else
+#define FRESHET_WHERE(mask, a) (decltype(a))(mask & (Ints)a)
+#endif
+FRESHET_INLINE Floats fr_count(Floats a, Floats step, Mask mask) {
+    return a + FRESHET_WHERE(mask, step);
+}
+FRESHET_INLINE Uints fr_count(Uints a, Uints step, Mask mask) {
+    return a + FRESHET_WHERE(mask, step);
+}
+FRESHET_INLINE Ints fr_count(Ints a, Ints step, Mask mask) {
+    return fr_add(a, FRESHET_WHERE(mask, step));
+}
+#undef FRESHET_WHERE
+
 // Positions
 
 FRESHET_INLINE Ints fr_position(Index x) { return fr_add(fr_splat((int)x), fr_iota()); }

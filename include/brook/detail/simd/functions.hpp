@@ -71,6 +71,25 @@ FRESHET_BINARY(atan2)
 #undef FRESHET_DOUBLE
 #undef FRESHET_SINGLE
 
+FRESHET_INLINE Doubles fr_rsqrt(Doubles a) { return fr_splat(1.0) / fr_sqrt(a); }
+FRESHET_INLINE Floats fr_rsqrt(Floats a) {
+#if FRESHET_SIMD_LANES == 4
+    return 1.0f / fr_sqrt(a);
+#else
+#if FRESHET_SIMD_LANES == 8
+    const Floats guess = __builtin_ia32_rsqrtps256(a);
+#else
+    const Floats guess = __builtin_ia32_rsqrt14ps512_mask(a, a, -1);
+#endif
+    // One step of Newton's method. Its error is infinite or NaN unless `a` is a normal number.
+    const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
+    const Floats refined = fr_fma(guess * 0.5f, error, guess);
+    const Mask is_good = fr_lt(fr_splat(-1.0f), error);
+    if (FRESHET_LIKELY(fr_all(is_good))) return refined;
+    return fr_select(is_good, refined, 1.0f / fr_sqrt(a));
+#endif
+}
+
 FRESHET_INLINE int fr_exponent(double a) {
     int exponent = 0;
     if (fr_abs(a) < __builtin_inf()) __builtin_frexp(a, &exponent);
@@ -97,7 +116,7 @@ FRESHET_INLINE Doubles fr_fmod(Doubles a, Doubles b) {
 
 /// A quotient below `limit` truncates to the true one or one more, and either leaves an exact rest.
 template <class Vector>
-FRESHET_HOT Vector fr_rem(Vector a, Vector b, Vector limit) {
+FRESHET_HOT Vector fr_real_rem(Vector a, Vector b, Vector limit) {
     const Vector zero = {};
     const Vector divisor = fr_abs(b);
     const Vector quotient = fr_trunc(fr_abs(a) / divisor);
@@ -105,7 +124,9 @@ FRESHET_HOT Vector fr_rem(Vector a, Vector b, Vector limit) {
     if (!FRESHET_LIKELY(fr_all(fr_lt(quotient, limit) & fr_eq(rest, rest)))) return fr_fmod(a, b);
     return fr_copysign(fr_select(fr_lt(rest, zero), rest + divisor, rest), a);
 }
-FRESHET_INLINE Floats fr_rem(Floats a, Floats b) { return fr_rem(a, b, fr_splat(16777216.0f)); }
+FRESHET_INLINE Floats fr_rem(Floats a, Floats b) {
+    return fr_real_rem(a, b, fr_splat(16777216.0f));
+}
 FRESHET_INLINE Doubles fr_rem(Doubles a, Doubles b) {
-    return fr_rem(a, b, fr_splat(9007199254740992.0));
+    return fr_real_rem(a, b, fr_splat(9007199254740992.0));
 }

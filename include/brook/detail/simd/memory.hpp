@@ -166,10 +166,6 @@ FRESHET_INLINE Uints fr_fetch(const unsigned* from, Ints offset) {
     return (Uints)fr_fetch((const float*)from, offset);
 }
 #endif
-template <class Element>
-FRESHET_PURE FRESHET_VECTOR fr_fetch_called(const Element* from, Ints offset) {
-    return fr_fetch(from, offset);
-}
 
 /// fr_fetch for offsets below `kLanes`, and below twice that.
 #if FRESHET_SIMD_LANES == 4
@@ -257,37 +253,46 @@ FRESHET_HOT Mask fr_is_inside(Index position, Ints offset, Index last) {
            fr_le(offset, fr_splat(fr_saturate(last - position)));
 }
 
+// Offsets are often consecutive, within one aligned vector, or within two. Each of these has a test
+// and a quick way to read.
+
 FRESHET_INLINE bool fr_is_run(Ints offset) {
     return fr_all(fr_eq(fr_sub(offset, fr_iota()), fr_splat(offset[0])));
 }
-FRESHET_INLINE Ints fr_least(Ints a) {
-#define FRESHET_ACROSS(lane) lane ^ kDistance
-#define FRESHET_STEP(distance)                                              \
-    {                                                                       \
-        enum { kDistance = distance % kLanes };                             \
-        a = fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS))); \
-    }
-    FRESHET_STEP(1)
-    FRESHET_STEP(2)
-    FRESHET_STEP(4) FRESHET_STEP(8)
-#undef FRESHET_STEP
-#undef FRESHET_ACROSS
-        return a;
+
+FRESHET_INLINE bool fr_is_in_block(Ints offset) {
+    return fr_all(fr_eq(offset & -kLanes, fr_splat(offset[0]) & -kLanes));
+}
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_pick_block(const Element* from, Ints offset) {
+    return fr_pick(from + (offset[0] & -kLanes), offset & (kLanes - 1));
 }
 
-/// fr_fetch for offsets that come from positions, and so are often close together.
+#define FRESHET_ACROSS(lane) lane ^ kDistance
+template <int kDistance>
+FRESHET_INLINE Ints fr_lesser(Ints a) {
+    return fr_min(a, FRESHET_SHUFFLE(a, a, FRESHET_EACH(FRESHET_ACROSS)));
+}
+#undef FRESHET_ACROSS
+FRESHET_INLINE Ints fr_least(Ints a) {
+    return fr_lesser<8 % kLanes>(fr_lesser<4 % kLanes>(fr_lesser<2>(fr_lesser<1>(a))));
+}
+FRESHET_INLINE bool fr_is_close(Ints offset) {
+    return fr_all(fr_eq(fr_sub(offset, fr_least(offset)) & -2 * kLanes, Ints{}));
+}
 template <class Element>
-FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset, bool is_run) {
-    if (is_run) return fr_load(from + offset[0]);
-    const Ints least = fr_least(offset);
-    const Ints rest = fr_sub(offset, least);
-    if (!fr_all(fr_le((Uints)rest, fr_splat(2u * kLanes - 1))))
-        return fr_fetch_called(from, offset);
-    return fr_pick_two(from + least[0], rest);
+FRESHET_INLINE FRESHET_VECTOR fr_pick_close(const Element* from, Ints offset) {
+    return fr_pick_two(from + fr_least(offset)[0], fr_sub(offset, fr_least(offset)));
+}
+
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset) {
+    if (fr_is_run(offset)) return fr_load(from + offset[0]);
+    return fr_is_close(offset) ? fr_pick_close(from, offset) : fr_fetch(from, offset);
 }
 template <class Element>
 FRESHET_PURE FRESHET_VECTOR fr_gather_called(const Element* from, Ints offset) {
-    return fr_gather(from, offset, fr_is_run(offset));
+    return fr_gather(from, offset);
 }
 
 /// Whether offsets in 32 bits, counted with the strides of `model`, cannot serve for `plane`.
