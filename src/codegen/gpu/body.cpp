@@ -1,0 +1,202 @@
+#include "codegen/gpu/body.h"
+
+#include <algorithm>
+
+#include "codegen/gpu/dialect.h"
+
+namespace freshet::codegen::gpu {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr int kExactFloats = 1 << 24;
+
+class BodyWalker : public Walker {
+public:
+    BodyWalker(Source& source, uint32_t stage, const Bindings& bindings)
+        : Walker(*source.chain.stages[stage].kernel, source.out),
+          source_(source),
+          stage_(stage),
+          planes_(source.chain.stages[stage].planes),
+          bindings_(bindings) {}
+
+    void write() {
+        for (size_t k = 0; k < kernel_.locals.size(); k++) {
+            const ir::Local& local = kernel_.locals[k];
+            if (local.shared) {
+                source_.shared(fmt::format("local{}", k), c_type(local.type),
+                               local.length * (local.type == ir::Type::F64 ? 8 : 4));
+            } else {
+                out_.line("{} local{}[{}] = {{0}};", c_type(local.type), k, local.length);
+            }
+        }
+        walk();
+    }
+
+private:
+    std::string expression(const ir::Inst& inst,
+                           const std::vector<std::string>& operands) const override {
+        const ir::Type from = kernel_.code[inst.args[0]].type;
+        std::string text = spell(source_.target.dialect, inst, from, operands);
+        return text.empty() ? Walker::expression(inst, operands) : text;
+    }
+
+    void visit_access(Value value) override {
+        const ir::Inst& inst = kernel_.code[value];
+        switch (inst.op) {
+            case Op::Constant: return define(value, source_.constant(stage_, inst.index, inst.type));
+            case Op::Position:
+                return define(value, fmt::format("({}){}", c_type(inst.type),
+                                                 bindings_.position[inst.index]));
+            case Op::Load: return define(value, bindings_.read(value));
+            case Op::Gather: return gather(value);
+            case Op::Store:
+                if (!bindings_.result) return;
+                return out_.line("{} = {};", bindings_.result(inst.index), name(inst.args[0]));
+            case Op::Scatter: return scatter(inst);
+            case Op::Push: return push(inst);
+            case Op::LocalLoad: return define(value, element(inst));
+            case Op::LocalStore: {
+                const bool is_shared = kernel_.locals[inst.index].shared;
+                return out_.line("{}{} = {};",
+                                 is_shared ? fmt::format("if ({}) ", bindings_.is_member) : "",
+                                 element(inst), name(inst.args[1]));
+            }
+            default: return out_.add("fr_barrier();");
+        }
+    }
+
+    std::string element(const ir::Inst& inst) const {
+        return fmt::format("local{}[max(min({}, {}), 0)]", inst.index, name(inst.args[0]),
+                           kernel_.locals[inst.index].length - 1);
+    }
+
+    /// The coordinate on one axis of a Gather or Scatter, not yet clamped.
+    std::string coordinate(const ir::Inst& inst, int axis, Value given) {
+        if (inst.relative[axis] < 0) {
+            const uint8_t is_long = source_.chain.planes[planes_[inst.index]].long_axes;
+            if ((inst.from_float & is_long & (1 << axis)) != 0) {
+                out_.line("if ({} >= {}) *{} = {};", name(given), kExactFloats,
+                          source_.own_buffer(kFaultBuffer, "fault", "unsigned"),
+                          source_.number(kFaultNumber, "culprit"));
+            }
+            return name(given);
+        }
+        const std::string& position = bindings_.position[inst.relative[axis]];
+        const std::optional<int> literal = literal_of(kernel_, given);
+        if (literal == 0) return position;
+        if (source_.chain.is_wide) return fmt::format("(fr_int){} + {}", position, name(given));
+        // Positions are below kNarrowLimit, so a greater offset reads the same and might overflow.
+        if (literal && *literal <= kNarrowLimit) return fmt::format("{} + {}", position, name(given));
+        return fmt::format("{} + min({}, {})", position, name(given), kNarrowLimit);
+    }
+
+    void gather(Value value) {
+        if (const std::string held = bindings_.read(value); !held.empty()) return define(value, held);
+        const ir::Inst& inst = kernel_.code[value];
+        const uint32_t plane = planes_[inst.index];
+        const bool spans_domain = source_.chain.planes[plane].spans_domain;
+        Coordinates at = {"0", "0", "0", "0"};
+        for (size_t axis = 0; axis < inst.args.size(); axis++) {
+            const std::string wanted = coordinate(inst, axis, inst.args[axis]);
+            const bool is_inside = wanted == "0" || (spans_domain && wanted == bindings_.position[axis]);
+            at[axis] = is_inside ? wanted
+                                 : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));
+        }
+        define(value, fmt::format("{}[(fr_uint)({})]", source_.plane(plane), source_.index(plane, at)));
+    }
+
+    void scatter(const ir::Inst& inst) {
+        if (!bindings_.scatter) return;
+        Coordinates at = {"0", "0", "0", "0"};
+        std::string is_inside = bindings_.is_member;
+        out_.add("{");
+        for (size_t axis = 0; axis + 1 < inst.args.size(); axis++) {
+            at[axis] = fmt::format("to_{}", kAxisNames[axis]);
+            out_.line("const fr_int {} = {};", at[axis], coordinate(inst, axis, inst.args[axis + 1]));
+            is_inside += fmt::format(" && (fr_uint){} < (fr_uint){}", at[axis],
+                                     source_.extent(planes_[inst.index], axis));
+        }
+        out_.line("if ({}) {{", is_inside);
+        bindings_.scatter(inst.index, at, name(inst.args[0]));
+        out_.add("}");
+        out_.add("}");
+    }
+
+    void push(const ir::Inst& inst) {
+        if (!bindings_.push) return;
+        std::vector<std::string> values;
+        values.reserve(inst.args.size());
+        for (const Value arg : inst.args) values.push_back(name(arg));
+        bindings_.push(inst.index, values);
+    }
+
+    Source& source_;
+    uint32_t stage_;
+    const std::vector<uint32_t>& planes_;
+    const Bindings& bindings_;
+};
+
+}  // namespace
+
+void write_body(Source& source, uint32_t stage, const Bindings& bindings) {
+    BodyWalker(source, stage, bindings).write();
+}
+
+bool may_fault(const Chain& chain, const Stage& stage) {
+    const std::vector<ir::Inst>& code = stage.kernel->code;
+    return std::any_of(code.begin(), code.end(), [&](const ir::Inst& inst) {
+        return inst.from_float != 0 &&
+               (inst.from_float & chain.planes[stage.planes[inst.index]].long_axes) != 0;
+    });
+}
+
+bool tolerates_junk(const Chain& chain, const Stage& stage) {
+    const ir::Kernel& kernel = *stage.kernel;
+    return !kernel.has(Op::Loop) && !kernel.has(Op::Scatter) && !kernel.has(Op::Push) &&
+           !may_fault(chain, stage);
+}
+
+int instruction_count(const ir::Inst& inst) {
+    const int precision = inst.type == ir::Type::F64 ? 2 : 1;
+    if (ir::is_approximate(inst.op)) return (inst.op == Op::Pow ? 60 : 24) * precision;
+    switch (inst.op) {
+        case Op::Literal:
+        case Op::Constant:
+        case Op::Load:
+        case Op::Store:
+        case Op::Neg:
+        case Op::Abs:
+        case Op::Bitcast:
+        case Op::Phi:
+        case Op::Result: return 0;
+        case Op::Div:
+        case Op::Sqrt: return 10 * precision;
+        case Op::Rem: return 24;
+        case Op::Gather:
+        case Op::Scatter: return 2 + 2 * static_cast<int>(inst.args.size());
+        case Op::Min:
+        case Op::Max: return 2;
+        default: return precision;
+    }
+}
+
+int instruction_count(const ir::Kernel& kernel) {
+    constexpr int kTrips = 8;
+    int total = 0;
+    int loops = 0;
+    for (const ir::Inst& inst : kernel.code) {
+        loops += (inst.op == Op::Loop ? 1 : 0) - (inst.op == Op::EndLoop ? 1 : 0);
+        total += instruction_count(inst) * (loops > 0 ? kTrips : 1);
+    }
+    return total;
+}
+
+std::optional<int> literal_of(const ir::Kernel& kernel, Value value) {
+    const ir::Inst& inst = kernel.code[value];
+    if (inst.op != Op::Literal) return std::nullopt;
+    return static_cast<int32_t>(inst.bits);
+}
+
+}  // namespace freshet::codegen::gpu

@@ -1,0 +1,176 @@
+// Each block counts its pushes, learns how many came before it by looking back over the totals that
+// earlier blocks have published, and runs the kernel again to write them. Blocks take their places
+// from a counter, so that none waits for one that has not started.
+#include "codegen/gpu/compact.h"
+
+#include <algorithm>
+
+#include "codegen/gpu/cells.h"
+
+namespace freshet::codegen::gpu {
+namespace {
+
+using ir::Op;
+
+constexpr int kCompactThreads = 256;
+constexpr size_t kStagingBytes = 24 << 10;
+
+enum CompactNumber : uint32_t { kCompactElements = 1, kCompactCapacity, kCompactBlocks };
+
+// Given `count`, finds `place` and `total` in the block, and `before` it. A status has its count in
+// the low bits, under 1 for a block's own or 2 for one that includes all earlier blocks.
+constexpr std::string_view kScan = R"(counts[thread] = count;
+fr_barrier();
+unsigned place = 0, total = 0;
+#pragma unroll
+for (int k = 0; k < 15; k++) place += k < (thread & 15) ? counts[(thread & ~15) + k] : 0;
+if ((thread & 15) == 15) counts[256 + thread / 16] = place + count;
+fr_barrier();
+#pragma unroll
+for (int k = 0; k < 16; k++) {
+place += k < thread / 16 ? counts[256 + k] : 0;
+total += counts[256 + k];
+}
+if (thread == 0) status[block] = (fr_ulong)1 << 62 | total;
+)";
+
+constexpr std::string_view kLookBack = R"(fr_ulong before = 0;
+for (int back = block - 1 - thread, nearest = 64; nearest == 64; back -= 64) {
+fr_ulong word = (fr_ulong)(thread < 64 ? 2 : 0) << 62;
+if (thread < 64 && back >= 0) {
+do word = status[back]; while (word == 0);
+}
+if (thread == 0) search[0] = 64, search[1] = 0;
+fr_barrier();
+if (word >> 62 == 2) fr_atomic_min(search, (unsigned)thread);
+fr_barrier();
+nearest = search[0];
+if (thread < nearest) fr_atomic_add(search + 1, (unsigned)word);
+if (thread == nearest) *found = word << 2 >> 2;
+fr_barrier();
+before += search[1] + *found;
+fr_barrier();
+}
+if (thread == 0) status[block] = (fr_ulong)2 << 62 | (before + total);
+)";
+
+void add_lines(Text& out, std::string_view text) {
+    for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+        out.add(text.substr(0, end));
+    }
+}
+
+void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_t number,
+                uint32_t first_buffer) {
+    Text& out = source.out;
+    const Vout& vout = layout.vouts[number];
+    const std::vector<ir::Scalar>& components = source.chain.stages[0].kernel->params[vout.param].components;
+    std::vector<std::string> planes;
+    std::vector<std::string> stages;
+    for (size_t k = 0; k < components.size(); k++) {
+        const std::string_view type = c_type(components[k]);
+        planes.push_back(source.own_buffer(first_buffer + k, fmt::format("vout{}_{}", number, k), type));
+        if (!layout.is_staged) continue;
+        const size_t room = kCompactThreads * layout.cells * vout.pushes;
+        stages.push_back(source.shared(planes[k] + "_staged", type, room * ir::size_of(components[k])));
+    }
+    out.line("volatile FR_GLOBAL fr_ulong* const status = progress + {} + {} * {};",
+             1 + layout.vouts.size(), number, source.number(kCompactBlocks, "blocks"));
+    out.add("unsigned count = 0;");
+    cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>&) {
+        if (param == vout.param) out.add("count++;");
+    }});
+    add_lines(out, kScan);
+    if (!layout.is_staged) add_lines(out, kLookBack);
+    const std::string capacity = "(fr_ulong)" + source.number(kCompactCapacity, "capacity");
+    cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>& values) {
+        if (param != vout.param) return;
+        for (size_t k = 0; k < values.size(); k++) {
+            if (layout.is_staged) {
+                out.line("{}[place] = {};", stages[k], values[k]);
+            } else {
+                out.line("if (before + place < {}) {}[before + place] = {};", capacity, planes[k], values[k]);
+            }
+        }
+        out.add("place++;");
+    }});
+    if (layout.is_staged) {
+        add_lines(out, kLookBack);
+        out.line("for (unsigned k = thread; k < total && before + k < {}; k += {}) {{", capacity, kCompactThreads);
+        for (size_t k = 0; k < planes.size(); k++) out.line("{}[before + k] = {}[k];", planes[k], stages[k]);
+        out.add("}");
+    }
+    out.line("if (thread == 0 && block == blocks - 1) progress[{}] = before + total;", 1 + number);
+}
+
+}  // namespace
+
+CompactLayout choose_compact_layout(const Chain& chain) {
+    const ir::Kernel& kernel = *chain.stages[0].kernel;
+    CompactLayout layout;
+    size_t bytes = 0;
+    bool is_bounded = true;
+    for (uint32_t param = 0; param < kernel.params.size(); param++) {
+        if (kernel.params[param].kind != ir::ParamKind::Vout) continue;
+        Vout vout{param};
+        int loops = 0;
+        for (const ir::Inst& inst : kernel.code) {
+            loops += (inst.op == Op::Loop ? 1 : 0) - (inst.op == Op::EndLoop ? 1 : 0);
+            if (inst.op != Op::Push || inst.index != param) continue;
+            vout.pushes++;
+            if (loops > 0) vout.is_bounded = is_bounded = false;
+        }
+        for (const ir::Scalar scalar : kernel.params[param].components) {
+            bytes += vout.pushes * ir::size_of(scalar);
+        }
+        layout.vouts.push_back(vout);
+    }
+    layout.is_staged = is_bounded && bytes * kCompactThreads <= kStagingBytes;
+    const int instructions = instruction_count(kernel) + 4 * static_cast<int>(kernel.slots.size());
+    const auto fits = [&](int cells) {
+        return cells * bytes * kCompactThreads <= kStagingBytes && cells * instructions <= 512;
+    };
+    while (layout.is_staged && layout.cells < 16 && fits(2 * layout.cells)) layout.cells *= 2;
+    return layout;
+}
+
+Program emit_compact(const Chain& chain, const Target& target, const CompactLayout& layout) {
+    Source source(chain, target);
+    Text& out = source.out;
+    const ir::Kernel& kernel = *chain.stages[0].kernel;
+    Cells cells(source, {.count = layout.cells, .is_packed = !has_views(chain)});
+    source.own_buffer(kProgressBuffer, "progress", "fr_ulong");
+    source.shared("counts", "unsigned", (kCompactThreads + 16) * 4);
+    source.shared("search", "unsigned", 3 * 4);
+    source.shared("found", "fr_ulong", 8);
+    out.add("if (thread == 0) search[2] = fr_atomic_add((FR_GLOBAL unsigned*)progress, 1u);");
+    out.add("fr_barrier();");
+    out.add("const int block = search[2];");
+    out.line("const fr_int own = ((fr_int)block * {} + thread) * {};", kCompactThreads, layout.cells);
+    out.line("const fr_int first = own < {0} ? own : 0, end = own < {0} ? {0} : 0;",
+             source.number(kCompactElements, "elements"));
+    cells.locate("first", "end");
+    cells.load();
+    uint32_t buffer = kFirstPushedBuffer;
+    for (size_t number = 0; number < layout.vouts.size(); number++) {
+        out.add("{");
+        write_vout(source, cells, layout, number, buffer);
+        out.add("}");
+        buffer += kernel.params[layout.vouts[number].param].components.size();
+    }
+    return source.finish({.name = "push_" + kernel.name, .threads = kCompactThreads});
+}
+
+Grid compact_grid(const CompactLayout& layout, int64_t elements, int64_t capacity) {
+    Grid grid{.blocks = divide_up(elements, kCompactThreads * layout.cells)};
+    grid.numbers[kCompactElements] = elements;
+    grid.numbers[kCompactCapacity] = capacity;
+    grid.numbers[kCompactBlocks] = grid.blocks;
+    return grid;
+}
+
+size_t progress_bytes(const CompactLayout& layout, const Grid& grid) {
+    return 8 * (1 + layout.vouts.size() * (1 + grid.blocks));
+}
+
+}  // namespace freshet::codegen::gpu

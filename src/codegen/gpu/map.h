@@ -1,0 +1,52 @@
+// The plain scheme: each thread runs all stages on a few elements. It serves any single call but a
+// reduction, and chains whose stages read each other only at their own position.
+#pragma once
+
+#include "codegen/gpu/chain.h"
+#include "codegen/gpu/target.h"
+
+namespace freshet::codegen::gpu {
+
+/// Scatters whose writes may collide take two launches. The first leaves, in an *owners* plane of
+/// zeros, one more than the highest position that writes each element.
+enum class ScatterPass : uint8_t {
+    Direct,  // there is no scatter, or no two positions write one element
+    Claim,
+    Write,  // also sets the word in kCollisionBuffer if any position lost
+};
+
+constexpr uint32_t kCollisionBuffer = 1;
+/// Owners have 64 bits in a wide chain, else 32, and lie like the scatter's whole plane.
+constexpr uint32_t kFirstOwnersBuffer = 2;
+
+/// What can be told about a kernel's scatters without running it.
+struct Scatters {
+    /// By slot, the number of its owners plane, or -1. Slots that are written alike share one.
+    std::vector<int> owners;
+    /// No two positions write one element, in a domain of up to this rank.
+    int distinct_rank = 0;
+    /// Whether the elements written depend only on sizes and on the constant words in `words`.
+    bool is_static = true;
+    std::vector<uint32_t> words;
+};
+Scatters analyse_scatters(const ir::Kernel& kernel);
+
+/// How elements are dealt to threads.
+struct MapLayout {
+    int threads = 256;
+    int cells = 1;           ///< For each thread.
+    bool is_flat = false;    ///< The domain is taken as one row.
+    bool is_packed = false;  ///< A thread's cells are neighbours; otherwise, threads' are.
+    int group_size = 0;
+};
+MapLayout choose_map_layout(const Chain& chain);
+
+/// An output may share memory with an input that is read only at its own position. Pushes are left
+/// out.
+Program emit_map(const Chain& chain, const Target& target, const MapLayout& layout,
+                 ScatterPass pass = ScatterPass::Direct);
+
+/// The launch over the positions from `corner` on, `span` of them on each axis.
+Grid map_grid(const MapLayout& layout, const Extents& corner, const Extents& span);
+
+}  // namespace freshet::codegen::gpu
