@@ -91,8 +91,8 @@ std::optional<Cells::RowKey> Cells::row_of(const Stage& stage, const ir::Inst& g
     return RowKey{plane, at};
 }
 
-void Cells::load(std::set<uint32_t> planes) {
-    for (const Stage& stage : source_.chain.stages) {
+void Cells::load(size_t stages, std::set<uint32_t> planes) {
+    for (const Stage& stage : std::span(source_.chain.stages).first(stages)) {
         for (const ir::Inst& inst : stage.kernel->code) {
             if (inst.op != Op::Load && inst.op != Op::Gather) continue;
             const uint32_t plane = stage.planes[inst.index];

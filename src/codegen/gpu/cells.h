@@ -30,8 +30,8 @@ public:
     /// exist. `first` itself must.
     void locate(const std::string& first, const std::string& end);
 
-    /// Loads what all stages read at or near the cells, and `planes` too.
-    void load(std::set<uint32_t> planes = {});
+    /// Loads what the first `stages` stages read at or near the cells, and `planes` too.
+    void load(size_t stages, std::set<uint32_t> planes = {});
     /// Runs a stage on every cell. Its Stores go to registers.
     void compute(uint32_t stage, Bindings bindings = {});
     /// Stores those results of the first `stages` stages that must reach memory.

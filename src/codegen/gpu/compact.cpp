@@ -13,9 +13,11 @@ namespace {
 using ir::Op;
 
 constexpr int kCompactThreads = 256;
+/// The capacity is passed in such steps, to fit 32 bits; the planes' padding covers the rounding.
+constexpr int64_t kCapacityStep = kPlanePadding / sizeof(double);
 constexpr size_t kStagingBytes = 24 << 10;
 
-enum CompactNumber : uint32_t { kCompactElements = 1, kCompactCapacity, kCompactBlocks };
+enum CompactNumber : uint32_t { kCompactElements = 1, kCompactRoom, kCompactBlocks };
 
 // Given `count`, finds `place` and `total` in the block, and `before` it. A status has its count in
 // the low bits, under 1 for a block's own or 2 for one that includes all earlier blocks.
@@ -82,7 +84,7 @@ void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_
     }});
     add_lines(out, kScan);
     if (!layout.is_staged) add_lines(out, kLookBack);
-    const std::string capacity = "(fr_ulong)" + source.number(kCompactCapacity, "capacity");
+    const std::string capacity = fmt::format("(fr_ulong){} * {}", source.number(kCompactRoom, "room"), kCapacityStep);
     cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>& values) {
         if (param != vout.param) return;
         for (size_t k = 0; k < values.size(); k++) {
@@ -150,7 +152,7 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
     out.line("const fr_int first = own < {0} ? own : 0, end = own < {0} ? {0} : 0;",
              source.number(kCompactElements, "elements"));
     cells.locate("first", "end");
-    cells.load();
+    cells.load(1);
     uint32_t buffer = kFirstPushedBuffer;
     for (size_t number = 0; number < layout.vouts.size(); number++) {
         out.add("{");
@@ -164,7 +166,7 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
 Grid compact_grid(const CompactLayout& layout, int64_t elements, int64_t capacity) {
     Grid grid{.blocks = divide_up(elements, kCompactThreads * layout.cells)};
     grid.numbers[kCompactElements] = elements;
-    grid.numbers[kCompactCapacity] = capacity;
+    grid.numbers[kCompactRoom] = divide_up(capacity, kCapacityStep);
     grid.numbers[kCompactBlocks] = grid.blocks;
     return grid;
 }

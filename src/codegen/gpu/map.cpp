@@ -198,7 +198,7 @@ Program emit_map(const Chain& chain, const Target& target, const MapLayout& layo
     } else {
         place_grid_cells(source, layout, cells);
     }
-    cells.load();
+    cells.load(chain.stages.size());
     const Stage& last = chain.stages.back();
     const std::vector<int> owners = analyse_scatters(*last.kernel).owners;
     Bindings bindings;

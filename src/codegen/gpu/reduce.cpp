@@ -110,7 +110,7 @@ private:
         cells_.locate("first", "end");
         std::set<uint32_t> folded;
         for (const auto& [component, plane] : inputs_) folded.insert(plane);
-        cells_.load(folded);
+        cells_.load(last_, folded);
         for (uint32_t stage = 0; stage < last_; stage++) cells_.compute(stage);
         cells_.store(last_);
         source_.for_cells(form_.cells);
@@ -167,7 +167,7 @@ private:
         out_.add("if (lane != 0 || units == 0) return;");
         for (const auto& [component, plane] : outputs_) {
             std::string index = "item";
-            if (source_.chain.planes[plane].is_view) {
+            if (form_.is_last && source_.chain.planes[plane].is_view) {
                 Coordinates at;
                 for (int axis = 0; axis < kAxes; axis++) {
                     at[axis] = fmt::format("{} % {}", index, source_.extent(plane, axis));
@@ -229,6 +229,7 @@ Fold plan_fold(const Extents& domain, const Extents& target, bool commutes) {
     int64_t trips = divide_up(units, lanes);
     if (trips > most_trips) trips = form.is_across ? std::max<int64_t>(wanted, 16) : wanted;
     fold.parts = divide_up(units, lanes * trips);
+    form.is_last = fold.parts == 1;
     fold.grid.blocks = divide_up(fold.outputs * fold.parts, kFoldThreads / lanes);
     numbers[kFoldShift] = std::countr_zero<uint64_t>(lanes);
     numbers[kFoldTrips] = trips;

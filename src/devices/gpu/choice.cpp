@@ -1,0 +1,169 @@
+#include "devices/gpu/choice.h"
+
+#include <cmath>
+
+#include "codegen/gpu/body.h"
+
+namespace freshet::devices::gpu {
+namespace {
+
+using codegen::gpu::Reading;
+using codegen::gpu::Stage;
+
+/// Estimates are rough, so a stencil kernel must promise this much to be tried.
+constexpr double kWorthwhile = 0.85;
+/// Beyond these, a pointwise kernel is too slow to compile, or short of registers.
+constexpr int kMostInstructions = 4000;
+constexpr size_t kMostStreamedPlanes = 96;
+
+/// How a stage reads what earlier stages compute.
+enum class Link : uint8_t { Pointwise, Taps, Anywhere };
+
+Link link_of(const Chain& chain, const Stage& stage, const Reading& reading, bool reduces) {
+    // The pointwise scheme runs the kernel as it was given, so it relies on no constant.
+    Link link = Link::Pointwise;
+    for (const ir::Value value : reading.reads) {
+        const ir::Inst& inst = reading.kernel->code[value];
+        if (inst.op == ir::Op::Load || !chain.planes[stage.planes[inst.index]].is_computed) continue;
+        const auto tap = reading.taps.find(value);
+        if (reduces || tap == reading.taps.end()) return Link::Anywhere;
+        const auto is_zero = [](const codegen::gpu::Shift& shift) { return shift.is_zero(); };
+        if (!std::all_of(tap->second.begin(), tap->second.end(), is_zero)) link = Link::Taps;
+    }
+    return link;
+}
+
+/// The bytes that a launch moves if it reads each of these operands once.
+double bytes_of(std::span<const Operand> operands, int64_t elements) {
+    double bytes = 0;
+    for (size_t k = 0; k < operands.size(); k++) {
+        const Value& value = *operands[k].value;
+        if (k > 0 && operands[k - 1].value == &value) continue;
+        bytes += static_cast<double>(std::min(runtime::count(value.extents), 8 * elements) * ir::size_of(value.scalar));
+    }
+    return bytes;
+}
+
+class Chooser {
+public:
+    Chooser(const Window& window, const Target& target, const codegen::gpu::StencilChoices& stencils)
+        : window_(window), target_(target), stencils_(stencils), domain_(window.calls[0]->domain),
+          elements_(runtime::count(domain_)) {}
+
+    Choice choose() {
+        list_options();
+        double best_share = 1;
+        for (const Choice& option : options_) best_share = std::min(best_share, seconds(option) / option.unfused_seconds);
+        // The calls that are left over will do no better than the best here, and need a launch.
+        const auto total = [&](const Choice& option) {
+            const double rest = best_share * (unfused_.back() - option.unfused_seconds);
+            const bool is_last = window_.is_complete && option.calls < window_.calls.size();
+            return seconds(option) + (is_last ? std::max(rest, unfused_[option.calls + 1] - unfused_[option.calls]) : rest);
+        };
+        Choice best = options_[0];
+        for (const Choice& option : options_) {
+            if (total(option) <= total(best) * (1 + 1e-9)) best = option;
+        }
+        if (best.calls < window_.calls.size()) {
+            best.reason = best.calls == limit_ ? obstacle_ : "a longer chain would not be faster";
+        }
+        return best;
+    }
+
+private:
+    static double seconds(const Choice& option) { return option.unfused_seconds - option.saved_seconds; }
+
+    void list_options() {
+        std::vector<int> instructions = {0};
+        for (size_t k = 0; k < window_.calls.size(); k++) {
+            const int own = codegen::gpu::instruction_count(*window_.readings[k]->kernel);
+            instructions.push_back(instructions.back() + own);
+            unfused_.push_back(unfused_.back() + pointwise_seconds(target_, elements_, bytes_of(window_.calls[k]->operands, elements_), own));
+        }
+        bool is_pointwise = true;
+        bool suits_stencils = true;
+        int misses = 0;
+        for (size_t calls = 1; calls <= window_.calls.size(); calls++) {
+            describe_stencil(window_, calls, chain_);
+            const Stage& stage = chain_.stages.back();
+            const Reading& reading = *window_.readings[calls - 1];
+            const bool reduces = window_.calls[calls - 1]->kernel->reduces;
+            const bool may_fault = codegen::gpu::may_fault(chain_, stage);
+            const Link link = link_of(chain_, stage, reading, reduces);
+            is_pointwise = is_pointwise && link == Link::Pointwise;
+            suits_stencils = suits_stencils && !reduces && !reading.has_loop && !may_fault && chain_.rank <= codegen::gpu::kStencilAxes;
+            if (link == Link::Anywhere) {
+                obstacle_ = "it gathers from further than the neighbours of its position";
+            } else if (!is_pointwise && !suits_stencils) {
+                obstacle_ = reduces ? "a reduction cannot close a chain of stencils" : "a chain of stencils takes no loop of unknown length";
+            }
+            if (obstacle_ != nullptr) return;
+            limit_ = calls;
+            if (calls == 1) {
+                options_.push_back({1, {}, unfused_[1]});
+            } else if (is_pointwise) {
+                add_pointwise(calls, instructions[calls]);
+            } else {
+                misses = add_stencil(calls) ? 0 : misses + 1;
+            }
+            if (misses == 6) obstacle_ = "a longer chain would not be faster";
+            if (may_fault) obstacle_ = "the call before it must check its float indices";
+        }
+    }
+
+    void add_pointwise(size_t calls, int instructions) {
+        std::vector<Operand> streamed;
+        for (size_t plane = 0; plane < chain_.planes.size(); plane++) {
+            if (chain_.planes[plane].is_computed == chain_.planes[plane].is_stored) streamed.push_back(window_.numbering.planes[plane]);
+        }
+        if (instructions > kMostInstructions || streamed.size() > kMostStreamedPlanes) return;
+        const double time = pointwise_seconds(target_, elements_, bytes_of(streamed, elements_), instructions);
+        // A kernel that is busy computing gains nothing, and may lose by holding more in registers.
+        if (time < 0.97 * unfused_[calls]) options_.push_back({calls, {}, unfused_[calls], unfused_[calls] - time});
+    }
+
+    /// Returns whether it is about as good as any shorter chain.
+    bool add_stencil(size_t calls) {
+        std::optional<codegen::gpu::StencilPlan> best;
+        for (const bool walks : {false, true}) {
+            if (chain_.rank == (walks ? 1 : 3)) continue;
+            const codegen::gpu::Stencil stencil(chain_, window_.readings, walks);
+            const auto plan = plan_stencil(stencil, target_, domain_, stencils_);
+            if (plan && (!best || plan->seconds < best->seconds)) best = plan;
+        }
+        if (!best) return false;
+        // A layout that was asked for takes as many calls as fit it.
+        if (stencils_.only) best->seconds = 1e-3 * unfused_[1];
+        if (best->seconds < kWorthwhile * unfused_[calls]) {
+            options_.push_back({calls, best, unfused_[calls], unfused_[calls] - best->seconds});
+        }
+        const double share = best->seconds / unfused_[calls];
+        best_stencil_share_ = std::min(best_stencil_share_, share);
+        return share < 1.1 * best_stencil_share_;
+    }
+
+    const Window& window_;
+    const Target& target_;
+    const codegen::gpu::StencilChoices& stencils_;
+    const Extents& domain_;
+    int64_t elements_;
+    Chain chain_;
+    std::vector<double> unfused_ = {0};  // seconds, by number of calls
+    std::vector<Choice> options_;
+    double best_stencil_share_ = INFINITY;
+    size_t limit_ = 1;
+    const char* obstacle_ = nullptr;
+};
+
+}  // namespace
+
+void describe_stencil(const Window& window, size_t calls, Chain& chain) {
+    window.numbering.describe(window.calls.first(calls), chain);
+    for (size_t k = 0; k < calls; k++) chain.stages[k].kernel = window.readings[k]->kernel;
+}
+
+Choice choose_fusion(const Window& window, const Target& target, const codegen::gpu::StencilChoices& stencils) {
+    return Chooser(window, target, stencils).choose();
+}
+
+}  // namespace freshet::devices::gpu

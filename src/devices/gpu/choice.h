@@ -1,0 +1,31 @@
+// Decides how many calls to fuse, and by which scheme.
+#pragma once
+
+#include "codegen/gpu/cost.h"
+#include "devices/gpu/numbering.h"
+
+namespace freshet::devices::gpu {
+
+struct Choice {
+    size_t calls = 1;
+    std::optional<codegen::gpu::StencilPlan> stencil;  ///< Otherwise they are pointwise.
+    double unfused_seconds = 0;
+    double saved_seconds = 0;
+    const char* reason = nullptr;  ///< Why not more; null if no more were offered.
+};
+
+/// Calls over one whole domain, with no views. Only the last may be a reduction.
+struct Window {
+    Batch calls;
+    const Numbering& numbering;
+    std::span<const codegen::gpu::Reading* const> readings;  ///< By call.
+    bool is_complete = false;                                ///< No further call could join them.
+};
+
+Choice choose_fusion(const Window& window, const Target& target,
+                     const codegen::gpu::StencilChoices& stencils);
+
+/// The chain of a window's first calls, with the kernels of their readings.
+void describe_stencil(const Window& window, size_t calls, Chain& chain);
+
+}  // namespace freshet::devices::gpu

@@ -1,0 +1,250 @@
+#include "devices/gpu/fuser.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "runtime/error.h"
+
+namespace freshet::devices::gpu {
+namespace {
+
+constexpr size_t kMostCalls = 32;
+/// A queue's last calls seem to have outputs that must be stored, until more calls come.
+constexpr size_t kUnsettledCalls = 6;
+constexpr size_t kMostChildren = 256;
+constexpr size_t kMostNodes = 1 << 16;
+
+/// About what it costs to write a kernel's text and load its binary.
+constexpr double kLoadSeconds = 300e-6;
+constexpr double kFirstAllowanceSeconds = 50e-3;
+constexpr double kPlanningShare = 0.03;
+constexpr double kLeastCallSeconds = 3e-6;
+/// Less private memory than this is the stack of a math function, or a harmless spill.
+constexpr size_t kSpillBytes = 96;
+constexpr int kRestsAfterShortage = 32;
+
+bool can_fuse(const Call& call) {
+    return (call.kernel->is_map() || call.kernel->reduces) && call.region == runtime::Box::of(call.domain) &&
+           std::none_of(call.operands.begin(), call.operands.end(),
+                        [](const Operand& operand) { return operand.view != nullptr || operand.base != nullptr; });
+}
+
+/// Why `call` cannot follow `last` in a chain, or null.
+const char* obstacle_between(const Call& last, const Call& call) {
+    if (last.kernel->reduces) return "it follows a reduction";
+    if (call.domain != last.domain) return "its shape differs from that of the call before";
+    return can_fuse(call) ? nullptr : "it works on part of a stream";
+}
+
+/// Takes the time that it lives from an allowance.
+class Charge {
+public:
+    explicit Charge(double& allowance) : allowance_(allowance) {}
+    Charge(const Charge&) = delete;
+    ~Charge() { allowance_ -= std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+private:
+    double& allowance_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+Fuser::Fuser(Engine& engine, Pointwise& pointwise)
+    : engine_(engine), pointwise_(pointwise),
+      allowance_(engine.options.waits_for_fusion ? INFINITY : kFirstAllowanceSeconds) {
+    if (engine.options.layout.empty()) return;
+    only_layout_ = codegen::gpu::parse_layout(engine.options.layout);
+    if (!only_layout_) {
+        throw runtime::Error(fmt::format("FRESHET_GPU_LAYOUT is '{}', but should be like '32,4,4,1,1,0'", engine.options.layout));
+    }
+}
+
+Fuser::Node& Fuser::descend(Node& node, const Call& call) {
+    // A reading stands for the kernel, the domain and the constants that matter.
+    known_.push_back(readings_.find(call).get());
+    words_.resize(1 + call.operands.size());
+    uint32_t* word = words_.data();
+    *word++ = known_.back()->id;
+    for (const Operand& read : call.reads()) {
+        const bool is_known = numbering_.has(*read.value);
+        numbering_.add(read);
+        *word++ = is_known ? read.value->scratch : ~plane_traits(call.domain, read);
+    }
+    for (const Operand& written : call.writes()) {
+        numbering_.add_new(written);
+        const uint32_t last_use = std::max(written.value->last_use, call.order);
+        *word++ = std::min<uint32_t>(last_use - call.order, kMostCalls);
+    }
+    // A reduction's kernel also depends on the shape of its result.
+    if (call.kernel->reduces) words_.insert(words_.end(), call.writes()[0].value->extents.begin(), call.writes()[0].value->extents.end());
+
+    std::vector<std::unique_ptr<Node>>& children = node.children;
+    auto at = std::find_if(children.begin(), children.end(), [&](const auto& child) { return child->words == words_; });
+    if (at == children.end()) {
+        if (children.size() == kMostChildren) children.pop_back();
+        children.push_back(std::make_unique<Node>(Node{words_}));
+        at = children.end() - 1;
+        nodes_++;
+    }
+    std::rotate(children.begin(), at, at + 1);
+    return *path_.emplace_back(children.front().get());
+}
+
+Window Fuser::window(Batch calls, bool is_complete) {
+    read_.clear();
+    for (size_t k = 0; k < calls.size(); k++) read_.push_back(&known_[k]->get(*calls[k]));
+    return {calls, numbering_, read_, is_complete};
+}
+
+codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
+    return {most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
+}
+
+/// Null to wait for more calls. The step is missing if there is no time to choose one.
+std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
+    if (nodes_ > kMostNodes) {
+        root_.children.clear();
+        nodes_ = 0;
+    }
+    numbering_.clear();
+    known_.clear();
+    path_.clear();
+    Node* node = &root_;
+    const char* obstacle = nullptr;
+    size_t seen = 0;
+    while (seen < std::min(batch.size(), kMostCalls)) {
+        if (seen > 0 && (obstacle = obstacle_between(*batch[seen - 1], *batch[seen])) != nullptr) break;
+        node = &descend(*node, *batch[seen++]);
+        if (node->whatever_follows) return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr : &node->whatever_follows;
+    }
+    if (may_wait && seen + kUnsettledCalls > batch.size()) return nullptr;
+    const bool is_complete = obstacle != nullptr || seen == batch.size();
+    if ((is_complete && node->if_nothing_joins) || allowance_ < 0) return &node->if_nothing_joins;
+
+    const Charge charge(allowance_);
+    auto step = std::make_unique<Step>(
+        Step{choose_fusion(window(batch.first(seen), is_complete), engine_.target(), stencil_choices(*batch[0]))});
+    // Next time, look only a little further than the calls that are taken.
+    std::unique_ptr<Step>& place =
+        is_complete ? node->if_nothing_joins : path_[std::min(step->choice.calls + 2, seen) - 1]->whatever_follows;
+    place = std::move(step);
+    return &place;
+}
+
+void Fuser::make_module(Step& step, Batch calls) {
+    if (!step.choice.stencil) {
+        step.module = &pointwise_.module_for(calls);
+        return;
+    }
+    const codegen::gpu::StencilPlan& plan = *step.choice.stencil;
+    const Window taken = window(calls, true);
+    Chain chain;
+    describe_stencil(taken, calls.size(), chain);
+    const codegen::gpu::Stencil stencil(chain, taken.readings, plan.layout.walks);
+    step.module = &engine_.modules.find(emit_stencil(stencil, engine_.target(), plan.layout));
+    step.grid = stencil_grid(stencil, plan.layout, calls[0]->domain, plan.layers);
+    step.planes = chain.planes.size();
+    for (uint32_t plane = 0; plane < step.planes; plane++) {
+        if (chain.planes[plane].is_stored) step.stored.push_back(plane);
+    }
+}
+
+bool Fuser::is_ready(Step& step, Batch calls) {
+    if (step.module != nullptr && step.module->state == Module::State::Ready) return true;
+    const bool waits = engine_.options.waits_for_fusion;
+    step.forgone_seconds += step.choice.saved_seconds;
+    if (step.module == nullptr && !waits && (step.forgone_seconds < kLoadSeconds || allowance_ < 0)) return false;
+    const Charge charge(allowance_);
+    if (step.module == nullptr) make_module(step, calls);
+    if (!engine_.fits(step.module->program)) step.module->state = Module::State::Failed;
+    if (waits && step.module->state != Module::State::Failed) engine_.modules.require(*step.module);
+    return engine_.modules.request(*step.module, step.choice.unfused_seconds);
+}
+
+bool Fuser::has_spilled(const Step& step, Batch calls) const {
+    if (!step.choice.stencil || step.module == nullptr || only_layout_) return false;
+    if (step.module->state == Module::State::Failed) return true;
+    return step.module->function.private_bytes > kSpillBytes &&
+           std::all_of(calls.begin(), calls.end(), [](const Call* call) { return call->kernel->ir.locals.empty(); });
+}
+
+void Fuser::run_stencil(const Step& step, Batch calls) {
+    arguments_.domain = calls[0]->domain;
+    arguments_.calls = calls;
+    arguments_.planes.assign(numbering_.planes.begin(), numbering_.planes.begin() + step.planes);
+    arguments_.memory.resize(step.planes);
+    for (const uint32_t plane : step.module->program.buffers) {
+        arguments_.memory[plane] = memory_of(arguments_.planes[plane].value->buffer);
+    }
+    // Other blocks still need the old halo, so nothing is written in place.
+    for (const uint32_t plane : step.stored) {
+        arguments_.memory[plane] = memory_of(outputs_.emplace_back(engine_.pool->take(arguments_.planes[plane].value->bytes())));
+    }
+    if (!step.stored.empty()) engine_.launch(*step.module, arguments_, step.grid);
+    for (size_t k = 0; k < outputs_.size(); k++) arguments_.planes[step.stored[k]].value->buffer = std::move(outputs_[k]);
+    outputs_.clear();
+}
+
+/// Takes all the calls of a chain, so that the next chain starts where it would have anyway.
+size_t Fuser::run_unfused(Batch calls) {
+    for (size_t done = 0; done < calls.size(); done++) {
+        try {
+            pointwise_.run(calls.subspan(done, 1));
+        } catch (const runtime::OutOfMemory&) {
+            if (done == 0) throw;
+            return done;
+        }
+        const Call& call = *calls[done];
+        for (const Operand& operand : call.operands) {
+            if (operand.value->last_use <= call.order) operand.value->buffer.reset();
+        }
+    }
+    return calls.size();
+}
+
+runtime::Progress Fuser::run(Batch batch, bool may_wait) {
+    if ((batch.size() == 1 && !may_wait) || !can_fuse(*batch[0])) {
+        pointwise_.run(batch.first(1));
+        return {1, "the call before it works on part of a stream"};
+    }
+    std::unique_ptr<Step>* found = find_step(batch, may_wait);
+    if (found == nullptr) return {};
+    if (!*found) {
+        allowance_ += kPlanningShare * kLeastCallSeconds * static_cast<double>(path_.size());
+        return {run_unfused(batch.first(path_.size())), "the calls do not repeat enough to be worth planning", false};
+    }
+    Step& step = **found;
+    const Batch calls = batch.first(step.choice.calls);
+    allowance_ += kPlanningShare * step.choice.unfused_seconds;
+    const char* reason = step.choice.reason;
+    if (reason == nullptr && calls.size() < batch.size()) reason = obstacle_between(*calls.back(), *batch[calls.size()]);
+    if (reason == nullptr) reason = "the chain is as long as chains may be";
+    if (calls.size() == 1) {
+        pointwise_.run(calls);
+        return {1, reason};
+    }
+    const bool is_fused = is_ready(step, calls);
+    if (has_spilled(step, calls)) {
+        most_pressure_[calls[0]->kernel->id] = 0.9 * step.choice.stencil->pressure;
+        found->reset();
+        return run(batch, may_wait);
+    }
+    if (!is_fused) {
+        return {run_unfused(calls), step.module ? "the fused kernel is not compiled yet" : "fusing would not yet repay loading a kernel", false};
+    }
+    if (step.rests == 0) {
+        try {
+            step.choice.stencil ? run_stencil(step, calls) : pointwise_.run(calls);
+            return {calls.size(), reason};
+        } catch (const runtime::OutOfMemory&) {
+            outputs_.clear();
+            step.rests = kRestsAfterShortage;
+        }
+    }
+    step.rests--;
+    return {run_unfused(calls), "memory is short", false};
+}
+
+}  // namespace freshet::devices::gpu

@@ -1,0 +1,111 @@
+#include "devices/gpu/modules.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "codegen/gpu/dialect.h"
+#include "runtime/error.h"
+
+namespace freshet::devices::gpu {
+namespace {
+
+using State = Module::State;
+
+constexpr size_t kMostWorkers = 32;
+/// With no worker to be had, compiling here is worth it after this long without the kernel.
+constexpr double kPatienceSeconds = 5;
+
+}  // namespace
+
+Modules::Modules(Driver& driver)
+    : driver_(driver), cache_(kCacheSection), prelude_(codegen::gpu::prelude(driver.facts().target.dialect)) {
+    const Toolchain& toolchain = driver.facts().toolchain;
+    salt_ = cache::hash({prelude_, driver.facts().compiler,
+                         fmt::format("{} {}", toolchain.architecture, toolchain.flushes_denormals)});
+    if (!cache_.problem().empty()) {
+        static std::once_flag warned;
+        std::call_once(warned, [&] { fmt::print(stderr, "freshet: warning: {}\n", cache_.problem()); });
+    }
+}
+
+Module& Modules::find(codegen::gpu::Program program) {
+    const std::string key = cache::hash({salt_, program.source});
+    // Equal text may take its words from different places.
+    std::string identity = key;
+    for (const codegen::gpu::Word& word : program.words) {
+        identity += fmt::format(" {}.{}.{}", static_cast<int>(word.kind), word.owner, word.index);
+    }
+    for (const uint32_t buffer : program.buffers) identity += fmt::format(" {}", buffer);
+    const auto [at, is_new] = modules_.try_emplace(identity);
+    if (is_new) at->second = {.program = std::move(program), .key = key};
+    return at->second;
+}
+
+void Modules::load(Module& module, const std::string& binary) {
+    module.function = driver_.load(binary, module.program.entry, module.program.shared_bytes);
+    module.state = State::Ready;
+    module.program.source = {};
+}
+
+bool Modules::load_from_disk(Module& module) {
+    const std::optional<std::string> binary = cache_.load(module.key);
+    if (!binary) return false;
+    try {
+        load(module, *binary);
+    } catch (const runtime::OutOfMemory&) {
+        throw;
+    } catch (const runtime::Error&) {
+        return false;  // a binary that this driver no longer takes
+    }
+    return true;
+}
+
+void Modules::require(Module& module) {
+    if (module.state == State::Ready || load_from_disk(module)) return;
+    const std::string binary = compile(driver_.facts().toolchain, prelude_ + module.program.source);
+    cache_.store(module.key, binary);
+    load(module, binary);
+}
+
+void Modules::collect(Module& module) {
+    const std::optional<std::string> binary = module.worker->result();
+    if (!binary) return;
+    module.worker.reset();
+    if (module.state == State::Ready) return;
+    module.state = State::Failed;
+    try {
+        if (!binary->empty()) load(module, *binary);
+    } catch (const runtime::Error&) {
+        // The calls still run one by one.
+    }
+}
+
+bool Modules::request(Module& module, double seconds) {
+    if (module.state == State::Ready) return true;
+    if (module.state == State::Failed) return false;
+    if (module.state == State::New) {
+        if (load_from_disk(module)) return true;
+        module.state = State::Wanted;
+    }
+    if (module.state == State::Compiling) {
+        collect(module);
+        return module.state == State::Ready;
+    }
+    std::erase_if(compiling_, [&](Module* other) {
+        if (other->worker) collect(*other);
+        return !other->worker;
+    });
+    if (compiling_.size() == kMostWorkers) return false;
+    module.worker = Worker::start(driver_.facts().toolchain, module.key, prelude_ + module.program.source);
+    if (module.worker) {
+        module.state = State::Compiling;
+        compiling_.push_back(&module);
+    } else if ((module.waited_seconds += seconds) > kPatienceSeconds) {
+        module.state = State::Failed;
+        require(module);
+    }
+    return module.state == State::Ready;
+}
+
+}  // namespace freshet::devices::gpu

@@ -1,0 +1,293 @@
+#include "devices/gpu/pointwise.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "ir/analysis.h"
+#include "runtime/error.h"
+
+namespace freshet::devices::gpu {
+namespace {
+
+using codegen::gpu::Fold;
+
+constexpr size_t kMostScatterShapes = 4096;
+
+template <class T>
+void append_bytes(std::string& key, const T& value) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    key.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+/// One launch of a reduction, with all that it needs.
+struct FoldPass {
+    const Module* module;
+    Arguments arguments;
+    Grid grid;
+};
+
+}  // namespace
+
+const Pointwise::Traits& Pointwise::traits(const runtime::Kernel& kernel) {
+    const auto [at, is_new] = traits_.try_emplace(&kernel);
+    if (is_new && kernel.reduces) at->second.commutes = ir::commutes(kernel.ir);
+    if (is_new && kernel.scatters) at->second.scatters = codegen::gpu::analyse_scatters(kernel.ir);
+    return at->second;
+}
+
+void Pointwise::bind(Batch calls) {
+    numbering_.clear();
+    for (const Call* call : calls) {
+        for (const Operand& operand : call->operands) {
+            // Which of a single call's arguments are the same must not make it a new kernel.
+            if (calls.size() == 1) {
+                numbering_.add_new(operand);
+            } else {
+                numbering_.add(operand);
+            }
+        }
+    }
+    numbering_.describe(calls, chain_);
+    arguments_.domain = calls[0]->domain;
+    arguments_.calls = calls;
+    arguments_.planes = numbering_.planes;
+    arguments_.memory.clear();
+    for (const Operand& plane : numbering_.planes) arguments_.memory.push_back(memory_of(plane.value->buffer));
+}
+
+template <class Emit>
+Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
+    key_ = variant;
+    append_bytes(key_, arguments_.calls.size());
+    for (const Call* call : arguments_.calls) append_bytes(key_, call->kernel->id);
+    key_.append(reinterpret_cast<const char*>(numbering_.slots.data()), 4 * numbering_.slots.size());
+    append_key(key_, chain_);
+    Entry& entry = entries_[key_];
+    if (entry.module == nullptr) entry.module = &engine_.modules.find(emit(entry));
+    return entry;
+}
+
+Pointwise::Entry& Pointwise::map_entry(ScatterPass pass) {
+    const char variant[] = {'m', static_cast<char>(pass)};
+    return find_entry({variant, sizeof variant}, [&](Entry& entry) {
+        entry.map = choose_map_layout(chain_);
+        return emit_map(chain_, engine_.target(), entry.map, pass);
+    });
+}
+
+Pointwise::Entry& Pointwise::reduce_entry(const Fold& fold) {
+    std::string variant = "r";
+    append_bytes(variant, fold.form);
+    return find_entry(variant, [&](Entry&) { return emit_reduce(chain_, engine_.target(), fold.form); });
+}
+
+Fold Pointwise::plan_fold(const Call& call) {
+    return codegen::gpu::plan_fold(call.domain, call.writes()[0].box().extents(), traits(*call.kernel).commutes);
+}
+
+Module& Pointwise::module_for(Batch calls) {
+    bind(calls);
+    const Call& last = *calls.back();
+    return *(last.kernel->reduces ? reduce_entry(plan_fold(last)) : map_entry(ScatterPass::Direct)).module;
+}
+
+void Pointwise::require(const Entry& entry) {
+    if (entry.module->state == Module::State::Ready) return;
+    const std::string kernel = arguments_.calls.back()->kernel->describe();
+    if (!engine_.fits(entry.module->program)) {
+        throw runtime::Error(fmt::format("{} has more arguments, shared memory or group members than {} allows",
+                                         kernel, engine_.driver->facts().name));
+    }
+    try {
+        engine_.modules.require(*entry.module);
+    } catch (const runtime::OutOfMemory&) {
+        throw;
+    } catch (const runtime::Error& error) {
+        throw runtime::Error(fmt::format("{}: {}", kernel, error.what()));
+    }
+}
+
+void Pointwise::acquire_outputs(Batch calls) {
+    const Call& call = *calls[0];
+    donors_.clear();
+    if (calls.size() == 1) find_donors(call, donors_);
+    outputs_.clear();
+    for (size_t plane = 0; plane < chain_.planes.size(); plane++) {
+        if (!chain_.planes[plane].is_stored) continue;
+        const Operand& written = arguments_.planes[plane];
+        Value* donor = donors_.empty() ? nullptr : donors_[outputs_.size()];
+        outputs_.push_back({written.value, donor ? donor->buffer : engine_.pool->take(written.value->bytes()), donor});
+        arguments_.memory[plane] = memory_of(outputs_.back().buffer);
+        if (written.base != nullptr && donor != written.base) {
+            engine_.driver->copy(arguments_.memory[plane], memory_of(written.base->buffer), written.value->bytes());
+        }
+    }
+}
+
+void Pointwise::commit_outputs() {
+    for (Output& output : outputs_) {
+        if (output.donor != nullptr) output.donor->buffer.reset();
+        output.value->buffer = std::move(output.buffer);
+    }
+}
+
+void Pointwise::run(Batch calls) {
+    const Call& last = *calls.back();
+    bind(calls);
+    try {
+        if (last.kernel->reduces) {
+            run_reduction(calls);
+        } else if (last.kernel->scatters && traits(*last.kernel).scatters.distinct_rank < chain_.rank &&
+                   collisions_of(last) != Collisions::None) {
+            run_scatter(last);
+        } else {
+            const Entry& entry = map_entry(ScatterPass::Direct);
+            require(entry);
+            acquire_outputs(calls);
+            if (!outputs_.empty()) {
+                engine_.launch(*entry.module, arguments_, map_grid(entry.map, last.region.lo, last.region.extents()));
+            }
+        }
+    } catch (...) {
+        outputs_.clear();
+        throw;
+    }
+    commit_outputs();
+}
+
+Pointwise::Collisions& Pointwise::collisions_of(const Call& call) {
+    std::string key;
+    append_bytes(key, call.kernel->id);
+    append_bytes(key, call.region);
+    for (const Operand& written : call.writes()) append_bytes(key, written.box().extents());
+    for (const uint32_t word : traits(*call.kernel).scatters.words) append_bytes(key, call.constants[word]);
+    if (collisions_.size() == kMostScatterShapes) collisions_.clear();
+    return collisions_[key];
+}
+
+void Pointwise::run_scatter(const Call& call) {
+    const codegen::gpu::Scatters& scatters = traits(*call.kernel).scatters;
+    const Entry& claim = map_entry(ScatterPass::Claim);
+    const Entry& write = map_entry(ScatterPass::Write);
+    require(claim);
+    require(write);
+    std::vector<BufferPtr> owners(scatters.owners.size());
+    for (size_t slot = 0; slot < owners.size(); slot++) {
+        const int number = scatters.owners[slot];
+        if (number < 0 || owners[number]) continue;
+        const int64_t elements = runtime::count(call.operands[slot].value->extents);
+        owners[number] = engine_.pool->take_zeros(elements * (chain_.is_wide ? 8 : 4));
+        arguments_.set_own(codegen::gpu::kFirstOwnersBuffer + number, owners[number]);
+    }
+    const BufferPtr collided = engine_.pool->take_zeros(8);
+    arguments_.set_own(codegen::gpu::kCollisionBuffer, collided);
+    acquire_outputs(arguments_.calls);
+    const Grid grid = map_grid(write.map, call.region.lo, call.region.extents());
+    engine_.launch(*claim.module, arguments_, grid);
+    engine_.launch(*write.module, arguments_, grid);
+
+    // Once such a call has come twice, it is worth waiting to learn whether one launch would do.
+    if (!scatters.is_static) return;
+    Collisions& collisions = collisions_of(call);
+    if (collisions == Collisions::Unknown) {
+        collisions = engine_.read_words(collided, 1)[0] == 0 ? Collisions::None : Collisions::Some;
+    } else if (collisions == Collisions::NeverRun) {
+        collisions = Collisions::Unknown;
+    }
+}
+
+void Pointwise::run_reduction(Batch calls) {
+    // Each further pass is a call of its own on the partial results. Nothing is launched until all
+    // have their memory.
+    std::deque<Call> further;
+    std::deque<Value> partials;
+    std::deque<Call*> stages;
+    std::vector<FoldPass> passes;
+    acquire_outputs(calls);
+    const Call& reduction = *calls.back();
+    const runtime::Kernel& kernel = *reduction.kernel;
+    const size_t results = reduction.writes().size();
+    for (Fold fold = plan_fold(reduction);;) {
+        const Entry& entry = reduce_entry(fold);
+        require(entry);
+        Arguments& arguments = passes.emplace_back(FoldPass{entry.module, arguments_, fold.grid}).arguments;
+        const size_t first_result = arguments.planes.size() - results;
+        if (fold.parts == 1) {
+            for (size_t k = 0; k < results; k++) {
+                arguments.memory[first_result + k] = memory_of(outputs_[outputs_.size() - results + k].buffer);
+            }
+            break;
+        }
+        Call& next = further.emplace_back(reduction);
+        next.domain = fold.next_domain;
+        next.region = runtime::Box::of(next.domain);
+        for (size_t k = 0; k < results; k++) {
+            Value& partial = partials.emplace_back(Value{reduction.writes()[k].value->scalar, next.domain});
+            partial.buffer = engine_.pool->take(partial.bytes());
+            arguments.memory[first_result + k] = memory_of(partial.buffer);
+            for (uint32_t slot = 0; slot < kernel.reads; slot++) {
+                const bool is_same = kernel.ir.slots[slot].component == kernel.ir.slots[kernel.reads + k].component;
+                if (is_same && codegen::gpu::is_folded(kernel.ir, slot)) next.operands[slot] = {&partial};
+            }
+        }
+        bind({&stages.emplace_back(&next), 1});
+        fold = codegen::gpu::plan_fold(fold.next_domain, fold.next_target, traits(kernel).commutes);
+    }
+    for (FoldPass& pass : passes) engine_.launch(*pass.module, pass.arguments, pass.grid);
+}
+
+std::vector<runtime::Pushed> Pointwise::compact(Call& call) {
+    Call* const stage = &call;
+    bind({&stage, 1});
+    const Entry& entry = find_entry("c", [&](Entry& added) {
+        added.compact = choose_compact_layout(chain_);
+        return emit_compact(chain_, engine_.target(), added.compact);
+    });
+    require(entry);
+    const std::vector<codegen::gpu::Vout>& vouts = entry.compact.vouts;
+    std::vector<runtime::Pushed> pushed(vouts.size());
+    const int64_t elements = runtime::count(call.domain);
+    const auto collect = [&](int64_t capacity) {
+        uint32_t buffer = codegen::gpu::kFirstPushedBuffer;
+        for (runtime::Pushed& vout : pushed) vout.planes.clear();
+        for (size_t k = 0; k < vouts.size(); k++) {
+            for (const ir::Scalar scalar : call.kernel->ir.params[vouts[k].param].components) {
+                arguments_.set_own(buffer++, pushed[k].planes.emplace_back(engine_.pool->take(capacity * ir::size_of(scalar))));
+            }
+        }
+        const Grid grid = compact_grid(entry.compact, elements, capacity);
+        const BufferPtr progress = engine_.pool->take_zeros(progress_bytes(entry.compact, grid));
+        arguments_.set_own(codegen::gpu::kProgressBuffer, progress);
+        engine_.launch(*entry.module, arguments_, grid);
+        const std::vector<uint64_t> totals = engine_.read_words(progress, 1 + vouts.size());
+        for (size_t k = 0; k < vouts.size(); k++) pushed[k].count = static_cast<int64_t>(totals[1 + k]);
+        return static_cast<int64_t>(*std::max_element(totals.begin() + 1, totals.end()));
+    };
+
+    // Guess the room, and run again if that was too little.
+    int64_t capacity = 0;
+    for (const codegen::gpu::Vout& vout : vouts) capacity = std::max(capacity, elements * vout.pushes);
+    int64_t most = 0;
+    try {
+        most = collect(capacity);
+    } catch (const runtime::OutOfMemory&) {
+        most = collect(capacity = 0);
+    }
+    if (most > capacity) collect(capacity = most);
+    for (size_t k = 0; k < vouts.size(); k++) {
+        if (pushed[k].count >= capacity / 8) continue;
+        // A small result should not keep all that room.
+        const std::vector<ir::Scalar>& components = call.kernel->ir.params[vouts[k].param].components;
+        for (size_t c = 0; c < components.size(); c++) {
+            const size_t bytes = (pushed[k].count + 1) * ir::size_of(components[c]);
+            BufferPtr smaller = engine_.pool->take(bytes);
+            engine_.driver->copy(memory_of(smaller), memory_of(pushed[k].planes[c]), bytes);
+            pushed[k].planes[c] = std::move(smaller);
+        }
+    }
+    if (!call.writes().empty()) run({&stage, 1});
+    return pushed;
+}
+
+}  // namespace freshet::devices::gpu

@@ -1,0 +1,77 @@
+// Runs any single call, and chains of calls that read each other only at their own position.
+#pragma once
+
+#include "codegen/gpu/compact.h"
+#include "codegen/gpu/map.h"
+#include "codegen/gpu/reduce.h"
+#include "devices/gpu/numbering.h"
+
+namespace freshet::devices::gpu {
+
+class Pointwise {
+public:
+    explicit Pointwise(Engine& engine) : engine_(engine) {}
+
+    /// The kernel for a chain, which need not be compiled yet. Its calls are maps over one whole
+    /// domain, with no views, but the last may be a reduction.
+    Module& module_for(Batch calls);
+
+    /// Runs a single call, leaving out its pushes, or a chain.
+    void run(Batch calls);
+
+    /// As in runtime::Device.
+    std::vector<runtime::Pushed> compact(Call& call);
+
+private:
+    using ScatterPass = codegen::gpu::ScatterPass;
+
+    struct Entry {
+        Module* module = nullptr;
+        codegen::gpu::MapLayout map;
+        codegen::gpu::CompactLayout compact;
+    };
+
+    /// What has been worked out about a kernel.
+    struct Traits {
+        bool commutes = false;
+        codegen::gpu::Scatters scatters;
+    };
+
+    /// What earlier calls showed of a scatter whose targets depend on no stream.
+    enum class Collisions : uint8_t { NeverRun, Unknown, None, Some };
+
+    const Traits& traits(const runtime::Kernel& kernel);
+    void bind(Batch calls);
+    template <class Emit>
+    Entry& find_entry(std::string_view variant, Emit emit);
+    Entry& map_entry(ScatterPass pass);
+    Entry& reduce_entry(const codegen::gpu::Fold& fold);
+    codegen::gpu::Fold plan_fold(const Call& call);
+    void require(const Entry& entry);
+
+    void acquire_outputs(Batch calls);
+    void commit_outputs();
+    void run_scatter(const Call& call);
+    Collisions& collisions_of(const Call& call);
+    void run_reduction(Batch calls);
+
+    Engine& engine_;
+    std::unordered_map<const runtime::Kernel*, Traits> traits_;
+    std::unordered_map<std::string, Entry> entries_;
+    std::unordered_map<std::string, Collisions> collisions_;
+
+    // The calls that are bound; kept for their capacity.
+    Numbering numbering_;
+    Chain chain_;
+    Arguments arguments_;
+    std::string key_;
+    std::vector<Value*> donors_;
+    struct Output {
+        Value* value;
+        BufferPtr buffer;
+        Value* donor;
+    };
+    std::vector<Output> outputs_;
+};
+
+}  // namespace freshet::devices::gpu
