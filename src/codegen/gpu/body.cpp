@@ -45,7 +45,8 @@ private:
     void visit_access(Value value) override {
         const ir::Inst& inst = kernel_.code[value];
         switch (inst.op) {
-            case Op::Constant: return define(value, source_.constant(stage_, inst.index, inst.type));
+            case Op::Constant:
+                return define(value, source_.constant(stage_, inst.index, inst.type));
             case Op::Position:
                 return define(value, fmt::format("({}){}", c_type(inst.type),
                                                  bindings_.position[inst.index]));
@@ -88,23 +89,28 @@ private:
         if (literal == 0) return position;
         if (source_.chain.is_wide) return fmt::format("(fr_int){} + {}", position, name(given));
         // Positions are below kNarrowLimit, so a greater offset reads the same and might overflow.
-        if (literal && *literal <= kNarrowLimit) return fmt::format("{} + {}", position, name(given));
+        if (literal && *literal <= kNarrowLimit)
+            return fmt::format("{} + {}", position, name(given));
         return fmt::format("{} + min({}, {})", position, name(given), kNarrowLimit);
     }
 
     void gather(Value value) {
-        if (const std::string held = bindings_.read(value); !held.empty()) return define(value, held);
+        if (const std::string held = bindings_.read(value); !held.empty())
+            return define(value, held);
         const ir::Inst& inst = kernel_.code[value];
         const uint32_t plane = planes_[inst.index];
         const bool spans_domain = source_.chain.planes[plane].spans_domain;
         Coordinates at = {"0", "0", "0", "0"};
         for (size_t axis = 0; axis < inst.args.size(); axis++) {
             const std::string wanted = coordinate(inst, axis, inst.args[axis]);
-            const bool is_inside = wanted == "0" || (spans_domain && wanted == bindings_.position[axis]);
-            at[axis] = is_inside ? wanted
-                                 : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));
+            const bool is_inside =
+                wanted == "0" || (spans_domain && wanted == bindings_.position[axis]);
+            at[axis] = is_inside
+                           ? wanted
+                           : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));
         }
-        define(value, fmt::format("{}[(fr_uint)({})]", source_.plane(plane), source_.index(plane, at)));
+        define(value,
+               fmt::format("{}[(fr_uint)({})]", source_.plane(plane), source_.index(plane, at)));
     }
 
     void scatter(const ir::Inst& inst) {
@@ -114,7 +120,8 @@ private:
         out_.add("{");
         for (size_t axis = 0; axis + 1 < inst.args.size(); axis++) {
             at[axis] = fmt::format("to_{}", kAxisNames[axis]);
-            out_.line("const fr_int {} = {};", at[axis], coordinate(inst, axis, inst.args[axis + 1]));
+            out_.line("const fr_int {} = {};", at[axis],
+                      coordinate(inst, axis, inst.args[axis + 1]));
             is_inside += fmt::format(" && (fr_uint){} < (fr_uint){}", at[axis],
                                      source_.extent(planes_[inst.index], axis));
         }

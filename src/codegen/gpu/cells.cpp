@@ -22,7 +22,8 @@ bool follows_row(const Chain& chain, const Stage& stage, const ir::Inst& gather)
 }
 
 bool is_relative(const ir::Inst& inst) {
-    return std::any_of(inst.relative.begin(), inst.relative.end(), [](int axis) { return axis >= 0; });
+    return std::any_of(inst.relative.begin(), inst.relative.end(),
+                       [](int axis) { return axis >= 0; });
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ bool is_relative(const ir::Inst& inst) {
 bool uses_position(const Chain& chain) {
     return std::any_of(chain.stages.begin(), chain.stages.end(), [](const Stage& stage) {
         const std::vector<ir::Inst>& code = stage.kernel->code;
-        return stage.kernel->has(Op::Position) || std::any_of(code.begin(), code.end(), is_relative);
+        return stage.kernel->has(Op::Position) ||
+               std::any_of(code.begin(), code.end(), is_relative);
     });
 }
 
@@ -84,9 +86,9 @@ std::optional<Cells::RowKey> Cells::row_of(const Stage& stage, const ir::Inst& g
     Coordinates at = {"0", "0", "0", "0"};
     for (size_t axis = 1; axis < gather.args.size(); axis++) {
         const int from = gather.relative[axis];
-        at[axis] = fmt::format("fr_clamp({} + {}, {})", from < 0 ? "0" : here[from],
-                               *literal_of(*stage.kernel, gather.args[axis]),
-                               source_.extent(plane, axis));
+        at[axis] =
+            fmt::format("fr_clamp({} + {}, {})", from < 0 ? "0" : here[from],
+                        *literal_of(*stage.kernel, gather.args[axis]), source_.extent(plane, axis));
     }
     return RowKey{plane, at};
 }
@@ -100,7 +102,8 @@ void Cells::load(size_t stages, std::set<uint32_t> planes) {
             if (inst.op == Op::Load) {
                 planes.insert(plane);
             } else if (const std::optional<RowKey> key = row_of(stage, inst)) {
-                Row& row = rows_.try_emplace(*key, Row{fmt::format("row{}", rows_.size())}).first->second;
+                Row& row =
+                    rows_.try_emplace(*key, Row{fmt::format("row{}", rows_.size())}).first->second;
                 row.lo = std::max(row.lo, -*literal_of(*stage.kernel, inst.args[0]));
                 row.hi = std::max(row.hi, *literal_of(*stage.kernel, inst.args[0]));
             }
@@ -135,7 +138,8 @@ void Cells::load_row(const RowKey& key, const Row& row) {
     Coordinates at = key.second;
     const auto pointer = [&](std::string x) {
         at[0] = std::move(x);
-        return fmt::format("{} + (fr_uint)({})", source_.plane(key.first), source_.index(key.first, at));
+        return fmt::format("{} + (fr_uint)({})", source_.plane(key.first),
+                           source_.index(key.first, at));
     };
     source_.out.line("{} {}[{}];", value_type(facts), row.name, row.lo + shape_.count + row.hi);
     source_.load_vector(row.name, row.lo, shape_.count, facts.scalar, pointer("x[0]"));
@@ -144,8 +148,9 @@ void Cells::load_row(const RowKey& key, const Row& row) {
                             pointer(fmt::format("fr_max(x[0] - {}, 0)", k)));
     }
     for (int k = shape_.count; k < shape_.count + row.hi; k++) {
-        source_.load_vector(row.name, row.lo + k, 1, facts.scalar,
-                            pointer(fmt::format("fr_min(x[0] + {}, {} - 1)", k, source_.domain(0))));
+        source_.load_vector(
+            row.name, row.lo + k, 1, facts.scalar,
+            pointer(fmt::format("fr_min(x[0] + {}, {} - 1)", k, source_.domain(0))));
     }
 }
 

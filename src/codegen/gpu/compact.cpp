@@ -57,7 +57,8 @@ if (thread == 0) status[block] = (fr_ulong)2 << 62 | (before + total);
 )";
 
 void add_lines(Text& out, std::string_view text) {
-    for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos;
+         text.remove_prefix(end + 1)) {
         out.add(text.substr(0, end));
     }
 }
@@ -66,40 +67,47 @@ void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_
                 uint32_t first_buffer) {
     Text& out = source.out;
     const Vout& vout = layout.vouts[number];
-    const std::vector<ir::Scalar>& components = source.chain.stages[0].kernel->params[vout.param].components;
+    const std::vector<ir::Scalar>& components =
+        source.chain.stages[0].kernel->params[vout.param].components;
     std::vector<std::string> planes;
     std::vector<std::string> stages;
     for (size_t k = 0; k < components.size(); k++) {
         const std::string_view type = c_type(components[k]);
-        planes.push_back(source.own_buffer(first_buffer + k, fmt::format("vout{}_{}", number, k), type));
+        planes.push_back(
+            source.own_buffer(first_buffer + k, fmt::format("vout{}_{}", number, k), type));
         if (!layout.is_staged) continue;
         const size_t room = kCompactThreads * layout.cells * vout.pushes;
-        stages.push_back(source.shared(planes[k] + "_staged", type, room * ir::size_of(components[k])));
+        stages.push_back(
+            source.shared(planes[k] + "_staged", type, room * ir::size_of(components[k])));
     }
     out.line("volatile FR_GLOBAL fr_ulong* const status = progress + {} + {} * {};",
              1 + layout.vouts.size(), number, source.number(kCompactBlocks, "blocks"));
     out.add("unsigned count = 0;");
     cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>&) {
-        if (param == vout.param) out.add("count++;");
-    }});
+                      if (param == vout.param) out.add("count++;");
+                  }});
     add_lines(out, kScan);
     if (!layout.is_staged) add_lines(out, kLookBack);
-    const std::string capacity = fmt::format("(fr_ulong){} * {}", source.number(kCompactRoom, "room"), kCapacityStep);
+    const std::string capacity =
+        fmt::format("(fr_ulong){} * {}", source.number(kCompactRoom, "room"), kCapacityStep);
     cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>& values) {
-        if (param != vout.param) return;
-        for (size_t k = 0; k < values.size(); k++) {
-            if (layout.is_staged) {
-                out.line("{}[place] = {};", stages[k], values[k]);
-            } else {
-                out.line("if (before + place < {}) {}[before + place] = {};", capacity, planes[k], values[k]);
-            }
-        }
-        out.add("place++;");
-    }});
+                      if (param != vout.param) return;
+                      for (size_t k = 0; k < values.size(); k++) {
+                          if (layout.is_staged) {
+                              out.line("{}[place] = {};", stages[k], values[k]);
+                          } else {
+                              out.line("if (before + place < {}) {}[before + place] = {};",
+                                       capacity, planes[k], values[k]);
+                          }
+                      }
+                      out.add("place++;");
+                  }});
     if (layout.is_staged) {
         add_lines(out, kLookBack);
-        out.line("for (unsigned k = thread; k < total && before + k < {}; k += {}) {{", capacity, kCompactThreads);
-        for (size_t k = 0; k < planes.size(); k++) out.line("{}[before + k] = {}[k];", planes[k], stages[k]);
+        out.line("for (unsigned k = thread; k < total && before + k < {}; k += {}) {{", capacity,
+                 kCompactThreads);
+        for (size_t k = 0; k < planes.size(); k++)
+            out.line("{}[before + k] = {}[k];", planes[k], stages[k]);
         out.add("}");
     }
     out.line("if (thread == 0 && block == blocks - 1) progress[{}] = before + total;", 1 + number);
@@ -148,7 +156,8 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
     out.add("if (thread == 0) search[2] = fr_atomic_add((FR_GLOBAL unsigned*)progress, 1u);");
     out.add("fr_barrier();");
     out.add("const int block = search[2];");
-    out.line("const fr_int own = ((fr_int)block * {} + thread) * {};", kCompactThreads, layout.cells);
+    out.line("const fr_int own = ((fr_int)block * {} + thread) * {};", kCompactThreads,
+             layout.cells);
     out.line("const fr_int first = own < {0} ? own : 0, end = own < {0} ? {0} : 0;",
              source.number(kCompactElements, "elements"));
     cells.locate("first", "end");

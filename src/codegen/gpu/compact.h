@@ -20,7 +20,8 @@ struct Vout {
 struct CompactLayout {
     std::vector<Vout> vouts;
     int cells = 1;
-    bool is_staged = false;  ///< A block gathers its pushes in shared memory, to write them in rows.
+    bool is_staged =
+        false;  ///< A block gathers its pushes in shared memory, to write them in rows.
 };
 CompactLayout choose_compact_layout(const Chain& chain);
 

@@ -39,7 +39,8 @@ struct Demand {
         for (const Stencil::Step& step : stencil.steps) {
             if (step.is_needed) count_step(stencil, step);
         }
-        for (const Stencil::Line& line : stencil.lines) lines[line.axis == stencil.walk_axis ? 2 : line.axis]++;
+        for (const Stencil::Line& line : stencil.lines)
+            lines[line.axis == stencil.walk_axis ? 2 : line.axis]++;
     }
 
     void count_planes(const Stencil& stencil) {
@@ -47,7 +48,8 @@ struct Demand {
         std::vector<int> change(stencil.steps.size() + 2);
         std::vector<int> born(stencil.flows.size());
         for (size_t index = 0; index < stencil.steps.size(); index++) {
-            for (const uint32_t plane : stencil.steps[index].writes) born[plane] = static_cast<int>(index);
+            for (const uint32_t plane : stencil.steps[index].writes)
+                born[plane] = static_cast<int>(index);
         }
         for (uint32_t plane = 0; plane < stencil.flows.size(); plane++) {
             const Stencil::Flow& flow = stencil.flows[plane];
@@ -79,27 +81,32 @@ struct Demand {
         for (const Stencil::Read& read : step.reads) {
             const Tap& tap = *read.tap;
             const int layer = stencil.walk_axis < 0 ? 0 : tap[stencil.walk_axis].offset;
-            auto reach = std::find_if(reaches.begin(), reaches.end(),
-                                      [&](const Reach& r) { return r.plane == read.plane && r.layer == layer; });
+            auto reach = std::find_if(reaches.begin(), reaches.end(), [&](const Reach& r) {
+                return r.plane == read.plane && r.layer == layer;
+            });
             if (reach == reaches.end()) {
                 reach = reaches.insert(reach, {read.plane, layer});
                 if (stencil.can_park(read.plane)) parked_reads++;
             }
             for (int axis = 0; axis < stencil.chain.rank; axis++) {
-                if (axis == 0 || tap[0].is_zero()) selects[axis == 0 ? 0 : 1] += static_cast<int>(tap[axis].edges.size());
+                if (axis == 0 || tap[0].is_zero())
+                    selects[axis == 0 ? 0 : 1] += static_cast<int>(tap[axis].edges.size());
                 if (axis == stencil.walk_axis) continue;
                 reach->far[2 * axis] = std::max(reach->far[2 * axis], tap[axis].below);
                 reach->far[2 * axis + 1] = std::max(reach->far[2 * axis + 1], tap[axis].above);
-                is_waiting = is_waiting || (!tap[axis].is_zero() && step.lag - layer == stencil.flows[read.plane].lag);
+                is_waiting = is_waiting || (!tap[axis].is_zero() &&
+                                            step.lag - layer == stencil.flows[read.plane].lag);
             }
-            reach->is_diagonal = reach->is_diagonal || (stencil.row_axis > 0 && !tap[0].is_zero() && !tap[1].is_zero());
+            reach->is_diagonal = reach->is_diagonal ||
+                                 (stencil.row_axis > 0 && !tap[0].is_zero() && !tap[1].is_zero());
         }
         std::array<int, 3> own{};
         for (const Reach& reach : reaches) {
             const int words = words_of(stencil.chain.planes[reach.plane]);
             const int x = reach.far[0] + reach.far[1];
             const int y = reach.far[2] + reach.far[3];
-            own = {own[0] + x * words, own[1] + y * words, own[2] + (reach.is_diagonal ? x * y * words : 0)};
+            own = {own[0] + x * words, own[1] + y * words,
+                   own[2] + (reach.is_diagonal ? x * y * words : 0)};
         }
         for (size_t k = 0; k < own.size(); k++) {
             foreign[k] += own[k];
@@ -124,8 +131,8 @@ struct Demand {
     int body_registers = 0;
     int steps = 0;
     int barriers = 0;
-    std::array<int, 2> selects{};       // on x, and on other axes
-    std::array<int, 3> foreign{};       // neighbours' words for each row, each column and the corners
+    std::array<int, 2> selects{};  // on x, and on other axes
+    std::array<int, 3> foreign{};  // neighbours' words for each row, each column and the corners
     std::array<int, 3> most_foreign{};  // the same, in any one stage
     std::array<int, 3> lines{};         // along x, across rows and along the walk
 };
@@ -136,14 +143,16 @@ public:
         : stencil_(stencil), target_(target), domain_(domain), demand_(stencil) {}
 
     std::optional<StencilPlan> estimate(StencilLayout layout, bool is_tuned) const {
-        if (tile_span(stencil_, layout, 0).stored <= 0 || layout.threads() > target_.threads_per_block ||
+        if (tile_span(stencil_, layout, 0).stored <= 0 ||
+            layout.threads() > target_.threads_per_block ||
             (stencil_.row_axis > 0 && tile_span(stencil_, layout, 1).stored <= 0) ||
             (layout.parks && !is_tuned && demand_.parkable_words == 0)) {
             return std::nullopt;
         }
         const int needed = registers(layout);
         const auto allowed = [&](int blocks) {
-            return std::min(kMostRegisters, target_.registers_per_processor / (blocks * layout.threads()) / 8 * 8);
+            return std::min(kMostRegisters,
+                            target_.registers_per_processor / (blocks * layout.threads()) / 8 * 8);
         };
         if (!is_tuned) {
             layout.blocks = std::clamp(target_.threads_per_processor / layout.threads(), 1, 8);
@@ -193,11 +202,13 @@ private:
         int words = demand_.fresh_words;
         if (layout.walks) {
             // A layer that is new in this iteration takes the place of the oldest.
-            words = demand_.window_words + (layout.parks ? 0 : demand_.parkable_words) + std::min(words, demand_.bytes_in / 4 + 1);
+            words = demand_.window_words + (layout.parks ? 0 : demand_.parkable_words) +
+                    std::min(words, demand_.bytes_in / 4 + 1);
             if (!target_.copies_async) words += demand_.bytes_in / 4;
         }
-        return kBaseRegisters + words * count(layout) + demand_.lines[0] * layout.cells + demand_.lines[1] * layout.rows +
-               foreign(layout, demand_.most_foreign) + demand_.body_registers + 2 * layout.rows +
+        return kBaseRegisters + words * count(layout) + demand_.lines[0] * layout.cells +
+               demand_.lines[1] * layout.rows + foreign(layout, demand_.most_foreign) +
+               demand_.body_registers + 2 * layout.rows +
                (stencil_.chain.alignment < layout.cells ? count(layout) : 0);
     }
 
@@ -205,15 +216,21 @@ private:
         int own = 8 * mailed(layout, layout.walks ? demand_.foreign : demand_.most_foreign);
         if (!layout.walks) return (layout.threads() + 2.0 * layout.lanes) * own;
         if (layout.parks) own += demand_.parkable_bytes * count(layout);
-        if (target_.copies_async || layout.parks) own += demand_.bytes_in * count(layout) * (target_.copies_async ? layout.ahead + 1 : 1);
-        return 1024.0 + layout.threads() * own + 6 * demand_.lines[2] * (kLongestWalk + 3 * stencil_.last);
+        if (target_.copies_async || layout.parks)
+            own += demand_.bytes_in * count(layout) * (target_.copies_async ? layout.ahead + 1 : 1);
+        return 1024.0 + layout.threads() * own +
+               6 * demand_.lines[2] * (kLongestWalk + 3 * stencil_.last);
     }
 
     /// Sets how far to load ahead, and says whether the blocks then have enough shared memory.
     bool tune_prefetch(StencilLayout& layout) const {
-        const double layer = std::max(demand_.bytes_in, 1) * count(layout) * layout.threads() * layout.blocks;
-        const double room = std::min<double>(target_.shared_per_block, kSharedShare * target_.shared_per_processor / layout.blocks);
-        layout.ahead = layout.walks && target_.copies_async ? std::clamp<int>(std::lround(kBytesInFlight / layer), 1, 4) : 1;
+        const double layer =
+            std::max(demand_.bytes_in, 1) * count(layout) * layout.threads() * layout.blocks;
+        const double room = std::min<double>(
+            target_.shared_per_block, kSharedShare * target_.shared_per_processor / layout.blocks);
+        layout.ahead = layout.walks && target_.copies_async
+                           ? std::clamp<int>(std::lround(kBytesInFlight / layer), 1, 4)
+                           : 1;
         while (layout.ahead > 1 && shared_bytes(layout) > room) layout.ahead--;
         return shared_bytes(layout) <= room;
     }
@@ -230,12 +247,17 @@ private:
     double instructions(const StencilLayout& layout) const {
         const int cells = count(layout);
         const int pieces = stencil_.chain.alignment < layout.cells ? cells : layout.rows;
-        double sum = demand_.instructions * cells + 1.5 * foreign(layout, demand_.foreign) + mailed(layout, demand_.foreign);
-        sum += (demand_.selects[1] * cells + demand_.selects[0] * pieces) * (layout.splits ? 0.3 : 1);
+        double sum = demand_.instructions * cells + 1.5 * foreign(layout, demand_.foreign) +
+                     mailed(layout, demand_.foreign);
+        sum +=
+            (demand_.selects[1] * cells + demand_.selects[0] * pieces) * (layout.splits ? 0.3 : 1);
         sum += demand_.accesses * (2 + 3 * pieces) + 2 * demand_.steps;
-        if (!layout.walks) return sum + 60 + 4 * (demand_.lines[0] * layout.cells + demand_.lines[1] * layout.rows);
+        if (!layout.walks)
+            return sum + 60 +
+                   4 * (demand_.lines[0] * layout.cells + demand_.lines[1] * layout.rows);
         if (layout.parks) sum += demand_.parked_reads * (layout.rows + 0.5);
-        const int moved = (layout.unroll > 1 ? 0 : demand_.window_words) + (layout.parks ? 0 : demand_.parkable_words);
+        const int moved = (layout.unroll > 1 ? 0 : demand_.window_words) +
+                          (layout.parks ? 0 : demand_.parkable_words);
         return sum + 12 + moved * cells / static_cast<double>(layout.unroll);
     }
 
@@ -246,25 +268,33 @@ private:
         const double barriers = has_mail ? std::max(demand_.barriers, 1) : 0;
         // A thread's next instruction waits for its processor, or else for its own last one.
         const auto wave = [&](int64_t resident) {
-            const double interval = std::max(resident * layout.threads() / kLanesIssued, 2 + 2.4 / count(layout));
-            const double time = (instructions * interval + barriers * kBarrierCycles) / target_.clock;
-            return layout.walks ? iterations * overlap(time, kLoadLatencySeconds / layout.ahead) : time + kLoadLatencySeconds;
+            const double interval =
+                std::max(resident * layout.threads() / kLanesIssued, 2 + 2.4 / count(layout));
+            const double time =
+                (instructions * interval + barriers * kBarrierCycles) / target_.clock;
+            return layout.walks ? iterations * overlap(time, kLoadLatencySeconds / layout.ahead)
+                                : time + kLoadLatencySeconds;
         };
         const int64_t each = divide_up(blocks, target_.processors);
         const int64_t waves = each / layout.blocks;
-        const double compute = waves * wave(layout.blocks) + (each % layout.blocks > 0 ? wave(each % layout.blocks) : 0);
+        const double compute = waves * wave(layout.blocks) +
+                               (each % layout.blocks > 0 ? wave(each % layout.blocks) : 0);
 
         const auto elements = static_cast<double>(domain_[0] * domain_[1] * domain_[2]);
-        const double touched = std::max(elements, blocks * iterations * layout.threads() * count(layout));
+        const double touched =
+            std::max(elements, blocks * iterations * layout.threads() * count(layout));
         // Neighbouring tiles run at about the same time, so most of a halo comes from the cache.
-        const double again = layout.walks && domain_[stencil_.walk_axis] > layers ? iterations / layers : 1;
+        const double again =
+            layout.walks && domain_[stencil_.walk_axis] > layers ? iterations / layers : 1;
         const double loaded = elements * again + 0.15 * std::max(touched - elements * again, 0.0);
         const double distinct = elements * (demand_.bytes_in + demand_.bytes_out);
         const double stored = elements * demand_.bytes_out;
-        const double memory = std::max(memory_seconds(target_, loaded * demand_.bytes_in + stored, distinct) / 0.94,
-                                       memory_seconds(target_, touched * demand_.bytes_in + stored, 0));
+        const double memory =
+            std::max(memory_seconds(target_, loaded * demand_.bytes_in + stored, distinct) / 0.94,
+                     memory_seconds(target_, touched * demand_.bytes_in + stored, 0));
         const bool overlaps = layout.walks || std::min<int64_t>(each, layout.blocks) > 1;
-        return std::max(kHostLaunchSeconds, kRampSeconds + (overlaps ? overlap(compute, memory) : compute + 0.7 * memory));
+        return std::max(kHostLaunchSeconds, kRampSeconds + (overlaps ? overlap(compute, memory)
+                                                                     : compute + 0.7 * memory));
     }
 
     const Stencil& stencil_;
@@ -299,14 +329,17 @@ std::vector<StencilLayout> candidates(const Stencil& stencil, const Target& targ
 }  // namespace
 
 double pointwise_seconds(const Target& target, int64_t elements, double bytes, int instructions) {
-    const double compute = (instructions + 8.0) * static_cast<double>(elements) / (target.processors * kLanesIssued * target.clock);
-    return std::max(kHostLaunchSeconds, kRampSeconds + overlap(compute, memory_seconds(target, bytes, bytes)));
+    const double compute = (instructions + 8.0) * static_cast<double>(elements) /
+                           (target.processors * kLanesIssued * target.clock);
+    return std::max(kHostLaunchSeconds,
+                    kRampSeconds + overlap(compute, memory_seconds(target, bytes, bytes)));
 }
 
-std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& target, const Extents& domain,
-                                        const StencilChoices& choices) {
+std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& target,
+                                        const Extents& domain, const StencilChoices& choices) {
     const int axis = stencil.walk_axis;
-    if (axis >= 0 && stencil.wraps[axis] && std::max(stencil.below[axis], stencil.above[axis]) > domain[axis]) {
+    if (axis >= 0 && stencil.wraps[axis] &&
+        std::max(stencil.below[axis], stencil.above[axis]) > domain[axis]) {
         return std::nullopt;
     }
     const Estimator estimator(stencil, target, domain);
@@ -324,7 +357,9 @@ std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& ta
     std::optional<StencilPlan> best;
     for (const StencilLayout& layout : candidates(stencil, target)) {
         const std::optional<StencilPlan> plan = estimator.estimate(layout, false);
-        if (plan && plan->pressure <= choices.most_pressure && (!best || plan->seconds < best->seconds)) best = plan;
+        if (plan && plan->pressure <= choices.most_pressure &&
+            (!best || plan->seconds < best->seconds))
+            best = plan;
     }
     return best;
 }
@@ -334,14 +369,18 @@ std::optional<StencilLayout> parse_layout(const std::string& text) {
     int walks = 0;
     int parks = 0;
     int splits = 0;
-    const int given = std::sscanf(text.c_str(), "%3d,%1d,%2d,%1d,%1d,%1d,%1d,%1d,%1d,%1d", &layout.lanes, &layout.cells,
-                                  &layout.groups, &layout.rows, &walks, &parks, &layout.ahead, &layout.unroll, &splits, &layout.blocks);
+    const int given =
+        std::sscanf(text.c_str(), "%3d,%1d,%2d,%1d,%1d,%1d,%1d,%1d,%1d,%1d", &layout.lanes,
+                    &layout.cells, &layout.groups, &layout.rows, &walks, &parks, &layout.ahead,
+                    &layout.unroll, &splits, &layout.blocks);
     layout.walks = walks != 0;
     layout.parks = parks != 0 && layout.walks;
     layout.splits = splits != 0;
-    const bool is_valid = (given == 6 || given == 10) && layout.lanes >= 8 && std::has_single_bit<unsigned>(layout.lanes) &&
-                          layout.cells <= 4 && std::has_single_bit<unsigned>(layout.cells) && layout.groups > 0 &&
-                          layout.rows > 0 && layout.ahead > 0 && layout.unroll > 0 && layout.threads() % 32 == 0;
+    const bool is_valid = (given == 6 || given == 10) && layout.lanes >= 8 &&
+                          std::has_single_bit<unsigned>(layout.lanes) && layout.cells <= 4 &&
+                          std::has_single_bit<unsigned>(layout.cells) && layout.groups > 0 &&
+                          layout.rows > 0 && layout.ahead > 0 && layout.unroll > 0 &&
+                          layout.threads() % 32 == 0;
     return is_valid ? std::optional(layout) : std::nullopt;
 }
 

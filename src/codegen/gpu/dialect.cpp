@@ -50,7 +50,8 @@ typedef unsigned long long fr_ulong;
 #define fr_f64(bits) __longlong_as_double((fr_long)(bits))
 )";
 
-constexpr std::string_view kOpenCl = R"(// OpenCL C 1.2. For exact results, compile with -cl-fp32-correctly-rounded-divide-sqrt.
+constexpr std::string_view kOpenCl =
+    R"(// OpenCL C 1.2. For exact results, compile with -cl-fp32-correctly-rounded-divide-sqrt.
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -131,7 +132,8 @@ std::string_view pattern(const ir::Inst& inst, Type from) {
         case Op::Not: return is_logic ? "!{0}" : "";
         case Op::Bitcast:
             if (inst.type == Type::F32) return from == Type::F32 ? "{0}" : "fr_f32({0})";
-            if (from == Type::F32) return inst.type == Type::I32 ? "(int)fr_bits({0})" : "fr_bits({0})";
+            if (from == Type::F32)
+                return inst.type == Type::I32 ? "(int)fr_bits({0})" : "fr_bits({0})";
             return inst.type == Type::I32 ? "(int){0}" : "(unsigned){0}";
         default: return ir::is_integer(inst.type) ? integer_pattern(inst.op, inst.type) : "";
     }
@@ -156,7 +158,8 @@ std::string prelude(Dialect dialect) {
 
 std::string entry_prefix(Dialect dialect, int threads, int blocks) {
     if (dialect == Dialect::OpenCl) {
-        return fmt::format("__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void", threads);
+        return fmt::format("__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void",
+                           threads);
     }
     // HIP's second bound counts waves, not blocks.
     const bool has_blocks = dialect == Dialect::Cuda && blocks > 0;
@@ -177,11 +180,13 @@ std::string spell(Dialect dialect, const ir::Inst& inst, Type from,
                            math_function(dialect, "ilogb", from));
     }
     if (const std::string_view form = pattern(inst, from); !form.empty()) {
-        return fmt::format(fmt::runtime(form), first, operands[1 % operands.size()], operands.back());
+        return fmt::format(fmt::runtime(form), first, operands[1 % operands.size()],
+                           operands.back());
     }
     const std::string_view name = library_name(inst.op);
     if (name.empty()) return "";
-    return fmt::format("{}({})", math_function(dialect, name, inst.type), fmt::join(operands, ", "));
+    return fmt::format("{}({})", math_function(dialect, name, inst.type),
+                       fmt::join(operands, ", "));
 }
 
 std::string vector_type(ir::Scalar scalar, int count) {

@@ -75,7 +75,9 @@ std::string emit(std::span<const ir::Kernel> kernels, Dialect dialect) {
     for (ir::Kernel kernel : kernels) {
         text += "\n" + describe_planes(kernel);
         std::vector<Program> programs = typical_programs(kernel, target);
-        const auto is_taken = [&](const Program& program) { return entries.contains(program.entry); };
+        const auto is_taken = [&](const Program& program) {
+            return entries.contains(program.entry);
+        };
         while (std::any_of(programs.begin(), programs.end(), is_taken)) {
             kernel.name = fmt::format("{}_{}", entries.size(), kernel.name);
             programs = typical_programs(kernel, target);

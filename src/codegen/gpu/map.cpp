@@ -56,15 +56,17 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
         return source.number(kMapCorner + axis, fmt::format("corner_{}", kAxisNames[axis]));
     };
     if (has_rows) {
-        out.line("const unsigned column = FR_BLOCK % (unsigned){0}, band = FR_BLOCK / (unsigned){0};",
-                 source.number(kMapAcross, "across"));
+        out.line(
+            "const unsigned column = FR_BLOCK % (unsigned){0}, band = FR_BLOCK / (unsigned){0};",
+            source.number(kMapAcross, "across"));
     } else {
         out.add("const unsigned column = FR_BLOCK, band = 0;");
     }
     if (has_rows && layout.group_size == 0) {
         out.line("const int width = 1 << {}, lane = thread & (width - 1);",
                  source.number(kMapShift, "shift"));
-        out.line("fr_uint row = (fr_uint)band * ({} >> shift) + (thread >> shift);", layout.threads);
+        out.line("fr_uint row = (fr_uint)band * ({} >> shift) + (thread >> shift);",
+                 layout.threads);
     } else {
         out.line("const int width = {}, lane = thread;", layout.threads);
         out.add("fr_uint row = band;");
@@ -74,7 +76,8 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
              layout.is_packed ? layout.cells : 1);
     source.number(kMapEnd, "end");
     if (layout.group_size == 0) {
-        out.line("if (first >= end || row >= (fr_uint){}) return;", source.number(kMapRows, "rows"));
+        out.line("if (first >= end || row >= (fr_uint){}) return;",
+                 source.number(kMapRows, "rows"));
     }
     for (int axis = 1; axis < rank; axis++) {
         const char name = kAxisNames[axis];
@@ -109,13 +112,15 @@ void write_scatter(Source& source, ScatterPass pass, uint32_t plane, int owners,
     out.line("const fr_uint to = {};", source.index(plane, at));
     if (pass == ScatterPass::Direct) return out.line("{}[to] = {};", source.plane(plane), value);
     const bool is_wide = source.chain.is_wide;
-    const std::string owner = source.own_buffer(
-        kFirstOwnersBuffer + owners, fmt::format("owners{}", owners), is_wide ? "fr_ulong" : "unsigned");
+    const std::string owner =
+        source.own_buffer(kFirstOwnersBuffer + owners, fmt::format("owners{}", owners),
+                          is_wide ? "fr_ulong" : "unsigned");
     if (pass == ScatterPass::Claim) {
         return out.line("fr_atomic_max{}({} + to, (fr_uint)at[e] + 1);", is_wide ? 64 : 32, owner);
     }
     out.line("if ({}[to] == (fr_uint)at[e] + 1) {}[to] = {};", owner, source.plane(plane), value);
-    out.line("else if (*{0} == 0) *{0} = 1;", source.own_buffer(kCollisionBuffer, "collided", "unsigned"));
+    out.line("else if (*{0} == 0) *{0} = 1;",
+             source.own_buffer(kCollisionBuffer, "collided", "unsigned"));
 }
 
 }  // namespace
@@ -176,12 +181,13 @@ MapLayout choose_map_layout(const Chain& chain) {
         is_simple = is_simple && !stage.kernel->has(Op::Loop) && stage.kernel->locals.empty() &&
                     !may_fault(chain, stage);
     }
-    const auto in_memory = std::count_if(chain.planes.begin(), chain.planes.end(), [](const Plane& p) {
-        return p.spans_domain && p.is_computed == p.is_stored;
-    });
+    const auto in_memory = std::count_if(
+        chain.planes.begin(), chain.planes.end(),
+        [](const Plane& p) { return p.spans_domain && p.is_computed == p.is_stored; });
     // More cells keep more loads in flight, but cost registers and instruction cache.
     MapLayout layout;
-    if (is_simple) layout.cells = instructions <= 200 && in_memory <= 16 ? 4 : instructions <= 400 ? 2 : 1;
+    if (is_simple)
+        layout.cells = instructions <= 200 && in_memory <= 16 ? 4 : instructions <= 400 ? 2 : 1;
     const bool is_whole = !chain.is_partial && !has_views(chain);
     layout.is_flat = is_whole && !uses_position(chain);
     layout.is_packed = is_whole && (layout.is_flat || chain.alignment >= layout.cells) &&
@@ -225,7 +231,8 @@ Grid map_grid(const MapLayout& layout, const Extents& corner, const Extents& spa
         start -= start % layout.group_size;
     } else {
         const auto fitting = [](int64_t n) { return std::bit_ceil<uint64_t>(n); };
-        width = std::min<int64_t>(fitting(divide_up(span[0], layout.cells)), layout.cells == 1 ? 64 : 32);
+        width = std::min<int64_t>(fitting(divide_up(span[0], layout.cells)),
+                                  layout.cells == 1 ? 64 : 32);
         width = std::max<int64_t>(width, layout.threads / fitting(rows));
     }
     const int64_t across = divide_up(corner[0] + span[0] - start, width * layout.cells);

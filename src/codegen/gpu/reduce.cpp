@@ -59,20 +59,30 @@ private:
         const std::string outputs = source_.number(kFoldOutputs, "outputs");
         out_.line("const int lanes_log = {}, lanes = 1 << lanes_log, lane = thread & (lanes - 1);",
                   form_.is_across ? "0" : source_.number(kFoldShift, "shift"));
-        out_.line("const fr_uint item = (fr_uint)FR_BLOCK * ({} >> lanes_log) + (thread >> lanes_log);",
-                  kFoldThreads);
+        out_.line(
+            "const fr_uint item = (fr_uint)FR_BLOCK * ({} >> lanes_log) + (thread >> lanes_log);",
+            kFoldThreads);
         if (form_.is_across) {
-            out_.line("const fr_int output = item % (fr_uint){0}, part = item / (fr_uint){0};", outputs);
+            out_.line("const fr_int output = item % (fr_uint){0}, part = item / (fr_uint){0};",
+                      outputs);
         } else {
-            out_.line("const fr_int output = item / (fr_uint){0}, part = item % (fr_uint){0};", parts);
+            out_.line("const fr_int output = item / (fr_uint){0}, part = item % (fr_uint){0};",
+                      parts);
         }
-        out_.line("const fr_int chunk = {} * lanes * {}, begin = part * chunk;", trips, form_.cells);
-        out_.line("const int units = output < {0} && part < {1} ? (fr_min({2} - begin, chunk) + {3}) / {4} : 0;",
-                  outputs, parts, source_.number(kFoldLength, "length"), form_.cells - 1, form_.cells);
+        out_.line("const fr_int chunk = {} * lanes * {}, begin = part * chunk;", trips,
+                  form_.cells);
+        out_.line(
+            "const int units = output < {0} && part < {1} ? (fr_min({2} - begin, chunk) + {3}) / "
+            "{4} : 0;",
+            outputs, parts, source_.number(kFoldLength, "length"), form_.cells - 1, form_.cells);
         if (form_.commutes) {
-            out_.add("const int turns = (units - lane + lanes - 1) >> lanes_log, busy = min(units, lanes);");
+            out_.add(
+                "const int turns = (units - lane + lanes - 1) >> lanes_log, busy = min(units, "
+                "lanes);");
         } else {
-            out_.add("const int turns = fr_min(units - lane * trips, trips), busy = (units + trips - 1) / trips;");
+            out_.add(
+                "const int turns = fr_min(units - lane * trips, trips), busy = (units + trips - 1) "
+                "/ trips;");
         }
     }
 
@@ -84,15 +94,18 @@ private:
         out_.add("fr_uint inner = k, outer = output;");
         for (int axis = 0; axis < rank; axis++) {
             const char name = kAxisNames[axis];
-            const std::string count = source_.number(kFoldTarget + axis, fmt::format("target_{}", name));
+            const std::string count =
+                source_.number(kFoldTarget + axis, fmt::format("target_{}", name));
             at[axis] = fmt::format("at_{}", name);
             out_.line("fr_int {0} = outer % (fr_uint){1}; outer /= (fr_uint){1};", at[axis], count);
             if ((form_.folded_axes >> axis & 1) == 0) continue;
-            const std::string size = source_.number(kFoldBlock + axis, fmt::format("block_{}", name));
+            const std::string size =
+                source_.number(kFoldBlock + axis, fmt::format("block_{}", name));
             if (form_.folded_axes >> axis == 1) {
                 out_.line("{0} = {0} * {1} + inner;", at[axis], size);
             } else {
-                out_.line("{0} = {0} * {1} + inner % (fr_uint){1}; inner /= (fr_uint){1};", at[axis], size);
+                out_.line("{0} = {0} * {1} + inner % (fr_uint){1}; inner /= (fr_uint){1};",
+                          at[axis], size);
             }
         }
         return source_.domain_index(at);
@@ -100,8 +113,11 @@ private:
 
     void fold_own_elements() {
         int instructions = 0;
-        for (const Stage& stage : source_.chain.stages) instructions += instruction_count(*stage.kernel);
-        out_.line("#pragma unroll {}", instructions > 64 ? 1 : (instructions > 24 ? 8 : 16) / std::max<int>(form_.cells, 2));
+        for (const Stage& stage : source_.chain.stages)
+            instructions += instruction_count(*stage.kernel);
+        out_.line(
+            "#pragma unroll {}",
+            instructions > 64 ? 1 : (instructions > 24 ? 8 : 16) / std::max<int>(form_.cells, 2));
         out_.add("for (int turn = 0; turn < turns; turn++) {");
         out_.line("const fr_int k = begin + ({}) * {};",
                   form_.commutes ? "turn * lanes + lane" : "lane * trips + turn", form_.cells);
@@ -128,7 +144,8 @@ private:
     /// Neighbours pair up, so the order of the elements is kept.
     void fold_threads() {
         const auto publish = [&] {
-            for (const auto& [component, plane] : inputs_) out_.line("sum{0}[thread] = acc{0};", component);
+            for (const auto& [component, plane] : inputs_)
+                out_.line("sum{0}[thread] = acc{0};", component);
         };
         for (const auto& [component, plane] : inputs_) {
             const Plane& facts = source_.chain.planes[plane];
@@ -158,7 +175,9 @@ private:
             const bool is_accumulator = kernel_.params[slot.param].kind == ir::ParamKind::Reduce;
             return is_accumulator ? fmt::format("acc{}", slot.component) : later(slot.component);
         };
-        bindings.result = [&](uint32_t slot) { return fmt::format("next{}", kernel_.slots[slot].component); };
+        bindings.result = [&](uint32_t slot) {
+            return fmt::format("next{}", kernel_.slots[slot].component);
+        };
         write_body(source_, last_, bindings);
         for (const auto& [component, plane] : outputs_) out_.line("acc{0} = next{0};", component);
     }
@@ -225,7 +244,11 @@ Fold plan_fold(const Extents& domain, const Extents& target, bool commutes) {
     const int64_t most_trips = form.cells == 4 ? 16 : 64;
     const int64_t wanted = std::clamp<int64_t>(units * fold.outputs / kBusyThreads, 2, most_trips);
     const int64_t lanes =
-        form.is_across ? 1 : std::min<int64_t>(std::bit_ceil<uint64_t>(divide_up(units, std::min(wanted, most_trips / 4))), kFoldThreads);
+        form.is_across
+            ? 1
+            : std::min<int64_t>(
+                  std::bit_ceil<uint64_t>(divide_up(units, std::min(wanted, most_trips / 4))),
+                  kFoldThreads);
     int64_t trips = divide_up(units, lanes);
     if (trips > most_trips) trips = form.is_across ? std::max<int64_t>(wanted, 16) : wanted;
     fold.parts = divide_up(units, lanes * trips);
@@ -238,7 +261,8 @@ Fold plan_fold(const Extents& domain, const Extents& target, bool commutes) {
     numbers[kFoldOutputs] = fold.outputs;
     fold.next_domain = fold.next_target = {1, 1, 1, 1};
     fold.next_domain[form.is_across ? 1 : 0] = fold.parts;
-    fold.next_domain[form.is_across ? 0 : 1] = fold.next_target[form.is_across ? 0 : 1] = fold.outputs;
+    fold.next_domain[form.is_across ? 0 : 1] = fold.next_target[form.is_across ? 0 : 1] =
+        fold.outputs;
     return fold;
 }
 

@@ -16,7 +16,7 @@ struct Fold {
         bool is_contiguous = false;  ///< Each output's elements are consecutive in memory.
         bool is_across = false;      ///< One thread a part, and its neighbours on other outputs.
         bool is_last = false;        ///< It writes the outputs themselves.
-        uint8_t folded_axes = 0;     ///< A bit for each axis on which an output has several elements.
+        uint8_t folded_axes = 0;  ///< A bit for each axis on which an output has several elements.
     };
     Form form;
     Grid grid;

@@ -12,7 +12,8 @@ constexpr size_t kLongestEntry = 48;
 std::string entry_name(std::string_view text) {
     std::string name = "brook_";
     for (const char c : text.substr(0, kLongestEntry)) {
-        const bool is_plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+        const bool is_plain =
+            (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
         name += is_plain ? c : '_';
     }
     return name;
@@ -89,7 +90,8 @@ std::string Source::size(const std::string& name, Word word) {
 
 std::string Source::domain(int axis) {
     if (axis >= chain.rank) return "1";
-    return size(fmt::format("n{}", kAxisNames[axis]), {Word::Kind::Domain, false, 0, uint32_t(axis)});
+    return size(fmt::format("n{}", kAxisNames[axis]),
+                {Word::Kind::Domain, false, 0, uint32_t(axis)});
 }
 
 std::string Source::extent(uint32_t plane, int axis) {
@@ -168,12 +170,13 @@ Program Source::finish(const Entry& entry) {
     program_.threads = entry.threads;
     if (program_.words.empty()) program_.words.push_back({Word::Kind::Domain});
     Text head;
-    head.line("typedef struct {{ unsigned at[{}]; }} {}_words;", program_.words.size(), program_.entry);
+    head.line("typedef struct {{ unsigned at[{}]; }} {}_words;", program_.words.size(),
+              program_.entry);
     head.line("{} {}(", entry_prefix(target.dialect, entry.threads, entry.blocks), program_.entry);
     for (const auto& [buffer, pointer] : pointers_) {
         program_.buffers.push_back(buffer);
-        head.line("    FR_GLOBAL {}* {}{},", pointer.element, entry.is_disjoint ? "FR_RESTRICT " : "",
-                  pointer.name);
+        head.line("    FR_GLOBAL {}* {}{},", pointer.element,
+                  entry.is_disjoint ? "FR_RESTRICT " : "", pointer.name);
     }
     head.line("    const {}_words words) {{", program_.entry);
     head.line("typedef {} fr_int;", chain.is_wide ? "fr_long" : "int");

@@ -16,14 +16,15 @@ const Tap& own_position() {
     return *tap;
 }
 
-std::optional<Stencil::Line> line_of(const Chain& chain, const Stage& stage, const ir::Kernel& kernel,
-                                     const ir::Inst& gather) {
+std::optional<Stencil::Line> line_of(const Chain& chain, const Stage& stage,
+                                     const ir::Kernel& kernel, const ir::Inst& gather) {
     Stencil::Line line{stage.planes[gather.index], -1};
     for (size_t k = 0; k < gather.args.size(); k++) {
         const std::optional<int> literal = literal_of(kernel, gather.args[k]);
         const int axis = gather.relative[k];
         if (!literal || std::abs(int64_t{*literal}) > kNarrowLimit) return std::nullopt;
-        if (axis >= chain.rank || (axis >= 0 && line.axis >= 0 && axis != line.axis)) return std::nullopt;
+        if (axis >= chain.rank || (axis >= 0 && line.axis >= 0 && axis != line.axis))
+            return std::nullopt;
         line.axis = std::max(line.axis, axis);
         line.coordinates.emplace_back(axis >= 0, *literal);
     }
@@ -43,7 +44,8 @@ void trace_needs(Stencil& stencil) {
             if (!kernel.slots[slot].written) continue;
             const Stencil::Flow& flow = stencil.flows[stage.planes[slot]];
             step.writes.push_back(stage.planes[slot]);
-            step.is_needed = step.is_needed || flow.is_held || chain.planes[stage.planes[slot]].is_stored;
+            step.is_needed =
+                step.is_needed || flow.is_held || chain.planes[stage.planes[slot]].is_stored;
             for (int axis = 0; axis < kStencilAxes; axis++) {
                 need.below[axis] = std::max(need.below[axis], flow.below[axis]);
                 need.above[axis] = std::max(need.above[axis], flow.above[axis]);
@@ -55,7 +57,8 @@ void trace_needs(Stencil& stencil) {
             const ir::Inst& inst = kernel.code[value];
             const uint32_t plane = stage.planes[inst.index];
             const auto found = step.reading->taps.find(value);
-            if (inst.op == Op::Gather && (found == step.reading->taps.end() || !chain.planes[plane].spans_domain)) {
+            if (inst.op == Op::Gather &&
+                (found == step.reading->taps.end() || !chain.planes[plane].spans_domain)) {
                 if (const std::optional<Stencil::Line> line = line_of(chain, stage, kernel, inst)) {
                     const auto known = std::find(stencil.lines.begin(), stencil.lines.end(), *line);
                     step.lines.emplace_back(value, known - stencil.lines.begin());
@@ -71,12 +74,14 @@ void trace_needs(Stencil& stencil) {
             for (int axis = 0; axis < chain.rank; axis++) {
                 flow.below[axis] = std::max(flow.below[axis], need.below[axis] + tap[axis].below);
                 flow.above[axis] = std::max(flow.above[axis], need.above[axis] + tap[axis].above);
-                flow.is_shifted = flow.is_shifted || (axis != stencil.walk_axis && !tap[axis].is_zero());
+                flow.is_shifted =
+                    flow.is_shifted || (axis != stencil.walk_axis && !tap[axis].is_zero());
                 stencil.below[axis] = std::max(stencil.below[axis], flow.below[axis]);
                 stencil.above[axis] = std::max(stencil.above[axis], flow.above[axis]);
                 stencil.wraps[axis] = stencil.wraps[axis] || tap[axis].wraps;
                 for (const Shift::Edge& edge : tap[axis].edges) {
-                    stencil.margin[axis] = std::max(stencil.margin[axis], edge.at < 0 ? -edge.at : edge.at + 1);
+                    stencil.margin[axis] =
+                        std::max(stencil.margin[axis], edge.at < 0 ? -edge.at : edge.at + 1);
                 }
             }
         }
@@ -86,7 +91,9 @@ void trace_needs(Stencil& stencil) {
 /// Stages run as early as they can, but inputs, and stages that read only inputs, as late.
 void schedule_walk(Stencil& stencil) {
     const int axis = stencil.walk_axis;
-    const auto is_computed = [&](const Stencil::Read& read) { return stencil.chain.planes[read.plane].is_computed; };
+    const auto is_computed = [&](const Stencil::Read& read) {
+        return stencil.chain.planes[read.plane].is_computed;
+    };
     for (Stencil::Step& step : stencil.steps) {
         for (const Stencil::Read& read : step.reads) {
             step.lag = std::max(step.lag, stencil.flows[read.plane].lag + (*read.tap)[axis].above);
@@ -118,18 +125,25 @@ void schedule_walk(Stencil& stencil) {
 
 }  // namespace
 
-Reading read_kernel(const ir::Kernel& kernel, std::span<const uint32_t> constants, const Extents& domain) {
-    Reading reading{.kernel = &kernel, .taps = find_taps(kernel, constants, domain), .has_loop = kernel.has(Op::Loop)};
+Reading read_kernel(const ir::Kernel& kernel, std::span<const uint32_t> constants,
+                    const Extents& domain) {
+    Reading reading{.kernel = &kernel,
+                    .taps = find_taps(kernel, constants, domain),
+                    .has_loop = kernel.has(Op::Loop)};
     // Backwards, so that each value is known to be alive when its instruction is reached.
     std::vector<bool> is_alive(kernel.code.size());
     int alive = 0;
     for (Value value = kernel.code.size(); value-- > 0;) {
         const ir::Inst& inst = kernel.code[value];
         if (inst.op == Op::Load || inst.op == Op::Gather) reading.reads.push_back(value);
-        const auto takes_register = [&](Value v) { return kernel.code[v].op > Op::Constant && kernel.code[v].op != Op::Load && kernel.code[v].op != Op::Gather; };
+        const auto takes_register = [&](Value v) {
+            return kernel.code[v].op > Op::Constant && kernel.code[v].op != Op::Load &&
+                   kernel.code[v].op != Op::Gather;
+        };
         if (is_alive[value] && takes_register(value)) alive--;
         if ((ir::is_pure(inst.op) && !is_alive[value]) || reading.taps.contains(value)) continue;
-        const bool is_line = inst.op == Op::Gather && std::all_of(inst.args.begin(), inst.args.end(), [&](Value arg) {
+        const bool is_line = inst.op == Op::Gather &&
+                             std::all_of(inst.args.begin(), inst.args.end(), [&](Value arg) {
                                  return kernel.code[arg].op == Op::Literal;
                              });
         reading.instructions += is_line ? 0 : instruction_count(inst);
@@ -154,7 +168,8 @@ Stencil::Stencil(const Chain& chain, std::span<const Reading* const> readings, b
 
 TileSpan tile_span(const Stencil& stencil, const StencilLayout& layout, int axis) {
     if (axis > 0) {
-        return {stencil.below[axis], layout.groups * layout.rows - stencil.below[axis] - stencil.above[axis]};
+        return {stencil.below[axis],
+                layout.groups * layout.rows - stencil.below[axis] - stencil.above[axis]};
     }
     // Stores start at whole sectors of 32 bytes, unless that wastes much of a narrow tile.
     const int width = layout.lanes * layout.cells;
@@ -163,10 +178,12 @@ TileSpan tile_span(const Stencil& stencil, const StencilLayout& layout, int axis
     return {before, (width - before - stencil.above[0]) / step * step};
 }
 
-Grid stencil_grid(const Stencil& stencil, const StencilLayout& layout, const Extents& domain, int layers) {
+Grid stencil_grid(const Stencil& stencil, const StencilLayout& layout, const Extents& domain,
+                  int layers) {
     Grid grid;
     const bool has_rows = stencil.row_axis >= 0;
-    const int64_t across = divide_up(domain[0], tile_span(stencil, layout, 0).stored * (has_rows ? 1 : layout.groups));
+    const int64_t across =
+        divide_up(domain[0], tile_span(stencil, layout, 0).stored * (has_rows ? 1 : layout.groups));
     const int64_t down = has_rows ? divide_up(domain[1], tile_span(stencil, layout, 1).stored) : 1;
     grid.blocks = across * down * (layout.walks ? divide_up(domain[stencil.walk_axis], layers) : 1);
     grid.numbers[kTilesAcross] = across;

@@ -39,7 +39,8 @@ struct Stencil {
     struct Line {
         uint32_t plane;
         int axis;
-        std::vector<std::pair<bool, int>> coordinates;  ///< Whether it is relative, and its literal.
+        std::vector<std::pair<bool, int>>
+            coordinates;  ///< Whether it is relative, and its literal.
         bool operator==(const Line&) const = default;
     };
 

@@ -53,7 +53,8 @@ public:
         } else {
             write_walk(all);
         }
-        return source_.finish({.name = fmt::format("{}_x{}", stencil_.chain.stages[0].kernel->name, stencil_.steps.size()),
+        return source_.finish({.name = fmt::format("{}_x{}", stencil_.chain.stages[0].kernel->name,
+                                                   stencil_.steps.size()),
                                .threads = layout_.threads(),
                                .blocks = layout_.blocks,
                                .is_disjoint = true});
@@ -63,7 +64,9 @@ private:
     /// By stage, the cells that every thread posts to shared memory just before it.
     using Phases = std::vector<std::set<Cell>>;
 
-    ir::Type type_of(const Cell& cell) const { return ir::value_type(stencil_.chain.planes[cell.plane].scalar); }
+    ir::Type type_of(const Cell& cell) const {
+        return ir::value_type(stencil_.chain.planes[cell.plane].scalar);
+    }
 
     /// The same cell as its own thread numbers it, and how many threads on that one is.
     std::pair<Cell, int> owner(Cell cell) const {
@@ -84,7 +87,8 @@ private:
     }
 
     Cell centre(const Stencil::Step& step, const Stencil::Read& read, int e) const {
-        return {read.plane, step.lag - stencil_.flows[read.plane].lag, e / layout_.cells, e % layout_.cells};
+        return {read.plane, step.lag - stencil_.flows[read.plane].lag, e / layout_.cells,
+                e % layout_.cells};
     }
 
     bool is_mailed(const Cell& cell) const {
@@ -101,7 +105,8 @@ private:
         }
         find_mail(tap, shifted(cell, axis, tap[axis].offset), axis + 1, mail);
         if ((edges_ >> axis & 1) == 0) return;
-        for (const Shift::Edge& edge : tap[axis].edges) find_mail(tap, shifted(cell, axis, edge.offset), axis + 1, mail);
+        for (const Shift::Edge& edge : tap[axis].edges)
+            find_mail(tap, shifted(cell, axis, edge.offset), axis + 1, mail);
     }
 
     /// One barrier serves all the following stages whose mail is ready by then.
@@ -114,10 +119,14 @@ private:
             const Stencil::Step& step = stencil_.steps[index];
             std::set<Cell> mail;
             for (const Stencil::Read& read : step.reads) {
-                if (!stencil_.flows[read.plane].is_shifted || (shuffles_ && stencil_.row_axis < 0)) continue;
-                for (int e = 0; e < tile_.count; e++) find_mail(*read.tap, centre(step, read, e), 0, mail);
+                if (!stencil_.flows[read.plane].is_shifted || (shuffles_ && stencil_.row_axis < 0))
+                    continue;
+                for (int e = 0; e < tile_.count; e++)
+                    find_mail(*read.tap, centre(step, read, e), 0, mail);
             }
-            const auto is_late = [&](const Cell& cell) { return open < (cell.age > 0 ? 0 : ready[cell.plane]); };
+            const auto is_late = [&](const Cell& cell) {
+                return open < (cell.age > 0 ? 0 : ready[cell.plane]);
+            };
             if (std::any_of(mail.begin(), mail.end(), is_late)) open = static_cast<int>(index);
             if (!mail.empty()) phases[open].merge(mail);
             for (const uint32_t plane : step.writes) ready[plane] = static_cast<int>(index) + 1;
@@ -131,11 +140,13 @@ private:
         std::map<ir::Type, int> slots;
         for (const std::set<Cell>& phase : phases) {
             std::map<ir::Type, int> used;
-            for (const Cell& cell : phase) slots[type_of(cell)] = std::max(slots[type_of(cell)], ++used[type_of(cell)]);
+            for (const Cell& cell : phase)
+                slots[type_of(cell)] = std::max(slots[type_of(cell)], ++used[type_of(cell)]);
         }
         for (const auto& [type, count] : slots) {
             const int half = halves_[type] = count * layout_.threads() + reach_;
-            source_.shared(fmt::format("mail_{}", ir::name(type)), c_type(type), (2 * half + reach_) * (type == ir::Type::F64 ? 8 : 4));
+            source_.shared(fmt::format("mail_{}", ir::name(type)), c_type(type),
+                           (2 * half + reach_) * (type == ir::Type::F64 ? 8 : 4));
         }
         if (!slots.empty()) out_.add("int side = 0;");
     }
@@ -147,7 +158,8 @@ private:
     }
 
     std::string held(const Cell& own) {
-        return fmt::format("{}[{}]", tile_.layer(own.plane, own.age), own.row * layout_.cells + own.column);
+        return fmt::format("{}[{}]", tile_.layer(own.plane, own.age),
+                           own.row * layout_.cells + own.column);
     }
 
     void post(const std::set<Cell>& cells) {
@@ -172,8 +184,8 @@ private:
         const auto [own, threads_on] = owner(cell);
         if (is_mailed(cell)) return named(cell, mail(own, threads_on));
         if (threads_on == 0) return held(own);
-        return named(cell, fmt::format("fr_shuffle_{}({}, {}, {})", threads_on > 0 ? "down" : "up", held(own),
-                                       std::abs(threads_on), source_.target.lanes));
+        return named(cell, fmt::format("fr_shuffle_{}({}, {}, {})", threads_on > 0 ? "down" : "up",
+                                       held(own), std::abs(threads_on), source_.target.lanes));
     }
 
     std::string tap_value(const Tap& tap, const Cell& cell, int e, int lag, int axis) {
@@ -183,7 +195,8 @@ private:
         for (const Shift::Edge& edge : tap[axis].edges) {
             const std::string is_there = tile_.is_at(axis, edge.at, e, lag);
             if (is_there.empty()) continue;
-            const std::string other = tap_value(tap, shifted(cell, axis, edge.offset), e, lag, axis + 1);
+            const std::string other =
+                tap_value(tap, shifted(cell, axis, edge.offset), e, lag, axis + 1);
             value = named(cell, fmt::format("{} ? {} : {}", is_there, other, value));
         }
         return value;
@@ -192,13 +205,15 @@ private:
     /// The expression for cell `e` of a read.
     std::string gather(const Stencil::Step& step, const Stencil::Read& read) {
         const Tap& tap = *read.tap;
-        if (std::all_of(tap.begin(), tap.end(), [](const Shift& shift) { return shift.is_zero(); })) {
+        if (std::all_of(tap.begin(), tap.end(),
+                        [](const Shift& shift) { return shift.is_zero(); })) {
             return tile_.layer(read.plane, centre(step, read, 0).age) + "[e]";
         }
         std::vector<std::string> values(tile_.count);
-        for (int e = 0; e < tile_.count; e++) values[e] = tap_value(tap, centre(step, read, e), e, step.lag, 0);
-        out_.line("const {} tap{}[{}] = {{{}}};", value_type(stencil_.chain.planes[read.plane]), read.value,
-                  tile_.count, fmt::join(values, ", "));
+        for (int e = 0; e < tile_.count; e++)
+            values[e] = tap_value(tap, centre(step, read, e), e, step.lag, 0);
+        out_.line("const {} tap{}[{}] = {{{}}};", value_type(stencil_.chain.planes[read.plane]),
+                  read.value, tile_.count, fmt::join(values, ", "));
         return fmt::format("tap{}[e]", read.value);
     }
 

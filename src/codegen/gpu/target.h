@@ -11,7 +11,7 @@ enum class Dialect : uint8_t { Cuda, Hip, OpenCl };
 /// The defaults describe an H100.
 struct Target {
     Dialect dialect = Dialect::Cuda;
-    int lanes = 32;           ///< Threads that can shuffle values; 0 if there are no shuffles.
+    int lanes = 32;            ///< Threads that can shuffle values; 0 if there are no shuffles.
     bool copies_async = true;  ///< Whether it has NVIDIA's cp.async.
     int processors = 132;
     int threads_per_block = 1024;

@@ -22,7 +22,8 @@ Tile::Tile(Source& source, const Stencil& stencil, const StencilLayout& layout)
     // A stage reads its lines along the walk with as few 16-byte loads as can be.
     for (const Stencil::Step& step : stencil.steps) {
         for (const auto& [value, line] : step.lines) {
-            if (stencil.lines[line].axis == stencil.walk_axis && columns_[line] < 0) columns_[line] = table_width_++;
+            if (stencil.lines[line].axis == stencil.walk_axis && columns_[line] < 0)
+                columns_[line] = table_width_++;
         }
         table_width_ = static_cast<int>(round_up(table_width_, 4));
     }
@@ -33,14 +34,16 @@ bool Tile::is_input(uint32_t plane) const {
 }
 
 bool Tile::is_async(uint32_t plane) const {
-    const size_t access = ir::size_of(stencil_.chain.planes[plane].scalar) * (is_packed_ ? layout_.cells : 1);
+    const size_t access =
+        ir::size_of(stencil_.chain.planes[plane].scalar) * (is_packed_ ? layout_.cells : 1);
     return layout_.walks && source_.target.copies_async && access >= 4;
 }
 
 /// Each thread has slots of its own in shared memory, for layers in flight and parked ones.
 int Tile::ring_length(uint32_t plane) const {
     if (!is_async(plane) && !is_parked(plane)) return 0;
-    return (is_parked(plane) ? stencil_.flows[plane].age : 0) + (is_async(plane) ? layout_.ahead : 0) + 1;
+    return (is_parked(plane) ? stencil_.flows[plane].age : 0) +
+           (is_async(plane) ? layout_.ahead : 0) + 1;
 }
 
 std::string Tile::ring(uint32_t plane, int age, int row) {
@@ -48,33 +51,42 @@ std::string Tile::ring(uint32_t plane, int age, int row) {
     const int length = ring_length(plane);
     const int slot = layout_.threads() * count;
     const int back = (age + length) % length;
-    const std::string name = source_.shared(fmt::format("ring{}", plane), c_type(scalar), length * slot * ir::size_of(scalar));
+    const std::string name = source_.shared(fmt::format("ring{}", plane), c_type(scalar),
+                                            length * slot * ir::size_of(scalar));
     const std::string now = fmt::format("slot{}", length);
     const std::string start = back == 0 ? now
-                                        : fmt::format("({0} >= {1} ? {0} - {1} : {0} + {2})", now, back * slot, (length - back) * slot);
-    return fmt::format("{} + {} + ({} + thread) * {}", name, start, row * layout_.threads(), layout_.cells);
+                                        : fmt::format("({0} >= {1} ? {0} - {1} : {0} + {2})", now,
+                                                      back * slot, (length - back) * slot);
+    return fmt::format("{} + {} + ({} + thread) * {}", name, start, row * layout_.threads(),
+                       layout_.cells);
 }
 
 std::string Tile::inside(int axis, const std::string& position) {
     const std::string extent = source_.domain(axis);
     if (!stencil_.wraps[axis]) return fmt::format("fr_clamp({}, {})", position, extent);
-    if (axis != stencil_.walk_axis) return fmt::format("(({0}) % {1} + {1}) % {1}", position, extent);
-    return fmt::format("fr_clamp({0} + ({0} < 0 ? {1} : {0} >= {1} ? -{1} : 0), {1})", position, extent);
+    if (axis != stencil_.walk_axis)
+        return fmt::format("(({0}) % {1} + {1}) % {1}", position, extent);
+    return fmt::format("fr_clamp({0} + ({0} < 0 ? {1} : {0} >= {1} ? -{1} : 0), {1})", position,
+                       extent);
 }
 
 Coordinates Tile::position(int lag) {
     Coordinates at = {fmt::format("x[e % {}]", layout_.cells), "0", "0", "0"};
     if (stencil_.row_axis >= 0) at[1] = fmt::format("y[e / {}]", layout_.cells);
-    if (layout_.walks) at[stencil_.walk_axis] = inside(stencil_.walk_axis, fmt::format("i - {}", lag));
+    if (layout_.walks)
+        at[stencil_.walk_axis] = inside(stencil_.walk_axis, fmt::format("i - {}", lag));
     return at;
 }
 
 std::string Tile::is_at(int axis, int at, int cell, int lag) {
     const int column = cell % layout_.cells;
     if (axis == 0 && is_packed_ && (at - column) % layout_.cells != 0) return "";
-    std::string here = axis == 0 ? fmt::format("x[{}]", column) : fmt::format("y[{}]", cell / layout_.cells);
-    if (axis == stencil_.walk_axis) here = stencil_.wraps[axis] ? position(lag)[axis] : fmt::format("i - {}", lag);
-    return at < 0 ? fmt::format("{} == {} - {}", here, source_.domain(axis), -at) : fmt::format("{} == {}", here, at);
+    std::string here =
+        axis == 0 ? fmt::format("x[{}]", column) : fmt::format("y[{}]", cell / layout_.cells);
+    if (axis == stencil_.walk_axis)
+        here = stencil_.wraps[axis] ? position(lag)[axis] : fmt::format("i - {}", lag);
+    return at < 0 ? fmt::format("{} == {} - {}", here, source_.domain(axis), -at)
+                  : fmt::format("{} == {}", here, at);
 }
 
 std::string Tile::is_interior(int axes) {
@@ -83,9 +95,12 @@ std::string Tile::is_interior(int axes) {
         if ((axes >> axis & 1) == 0 || stencil_.margin[axis] == 0) continue;
         const bool walks = axis == stencil_.walk_axis;
         const std::string begin = walks ? "begin" : fmt::format("{}0", kAxisNames[axis]);
-        const std::string end = walks ? "end" : fmt::format("{} + {}", begin, tile_span(stencil_, layout_, axis).stored);
-        condition += fmt::format(" && {} >= {} && {} + {} <= {}", begin, stencil_.below[axis] + stencil_.margin[axis], end,
-                                 stencil_.above[axis] + stencil_.margin[axis], source_.domain(axis));
+        const std::string end =
+            walks ? "end"
+                  : fmt::format("{} + {}", begin, tile_span(stencil_, layout_, axis).stored);
+        condition += fmt::format(
+            " && {} >= {} && {} + {} <= {}", begin, stencil_.below[axis] + stencil_.margin[axis],
+            end, stencil_.above[axis] + stencil_.margin[axis], source_.domain(axis));
     }
     return condition;
 }
@@ -99,8 +114,8 @@ void Tile::place() {
     if (has_rows || layout_.groups == 1) {
         out_.line("const fr_int x0 = (fr_int)column * {};", across.stored);
     } else {
-        out_.line("const fr_int x0 = ((fr_int)column * {} + fr_first_lane(thread / {})) * {};", layout_.groups,
-                  layout_.lanes, across.stored);
+        out_.line("const fr_int x0 = ((fr_int)column * {} + fr_first_lane(thread / {})) * {};",
+                  layout_.groups, layout_.lanes, across.stored);
     }
     out_.line("const int dx = thread % {} * {} - {};", layout_.lanes, layout_.cells, across.before);
     out_.line("fr_int x[{0}], y[{1}], at[{2}];", layout_.cells, layout_.rows, count);
@@ -112,17 +127,20 @@ void Tile::place() {
         out_.line("x[e] = {};", inside(0, "x0 + dx + e"));
     }
     out_.add("}");
-    std::string keeps = fmt::format("dx >= 0 && dx < {} && x0 + dx + e % {} < {}", across.stored, layout_.cells, nx);
+    std::string keeps = fmt::format("dx >= 0 && dx < {} && x0 + dx + e % {} < {}", across.stored,
+                                    layout_.cells, nx);
     std::string at = fmt::format("x[e % {}]", layout_.cells);
     if (has_rows) {
         const TileSpan down = tile_span(stencil_, layout_, 1);
-        out_.line("const fr_int y0 = (fr_int)(band % (unsigned){}) * {};", source_.number(kTilesDown, "down"), down.stored);
-        out_.line("const int dy = thread / {} * {} - {};", layout_.lanes, layout_.rows, down.before);
+        out_.line("const fr_int y0 = (fr_int)(band % (unsigned){}) * {};",
+                  source_.number(kTilesDown, "down"), down.stored);
+        out_.line("const int dy = thread / {} * {} - {};", layout_.lanes, layout_.rows,
+                  down.before);
         source_.for_cells(layout_.rows);
         out_.line("y[e] = {};", inside(1, "y0 + dy + e"));
         out_.add("}");
-        keeps += fmt::format(" && (unsigned)(dy + e / {0}) < {1} && y0 + dy + e / {0} < {2}", layout_.cells, down.stored,
-                             source_.domain(1));
+        keeps += fmt::format(" && (unsigned)(dy + e / {0}) < {1} && y0 + dy + e / {0} < {2}",
+                             layout_.cells, down.stored, source_.domain(1));
         at += fmt::format(" + y[e / {}] * {}", layout_.cells, nx);
     }
     source_.for_cells(count);
@@ -132,8 +150,10 @@ void Tile::place() {
     if (!layout_.walks) return;
     const std::string length = source_.domain(stencil_.walk_axis);
     out_.line("const fr_int begin = (fr_int)({0}) * {1}, end = fr_min(begin + {1}, {2});",
-              has_rows ? "band / (unsigned)down" : "band", source_.number(kLayersEach, "layers"), length);
-    out_.line("const fr_int start = begin + {}, stride = {};", stencil_.first, has_rows ? "nx * ny" : "nx");
+              has_rows ? "band / (unsigned)down" : "band", source_.number(kLayersEach, "layers"),
+              length);
+    out_.line("const fr_int start = begin + {}, stride = {};", stencil_.first,
+              has_rows ? "nx * ny" : "nx");
     out_.line("const fr_int top = end + {};", stencil_.above[stencil_.walk_axis] - 1);
 }
 
@@ -141,7 +161,8 @@ std::string Tile::line_element(const Stencil::Line& line, const std::string& pos
     Coordinates at = {"0", "0", "0", "0"};
     for (size_t axis = 0; axis < line.coordinates.size(); axis++) {
         const auto [is_relative, literal] = line.coordinates[axis];
-        at[axis] = fmt::format("fr_clamp({} + {}, {})", is_relative ? position : "0", c_literal(ir::Type::I32, static_cast<uint32_t>(literal)),
+        at[axis] = fmt::format("fr_clamp({} + {}, {})", is_relative ? position : "0",
+                               c_literal(ir::Type::I32, static_cast<uint32_t>(literal)),
                                source_.extent(line.plane, axis));
     }
     return fmt::format("{}[{}]", source_.plane(line.plane), source_.index(line.plane, at));
@@ -169,7 +190,8 @@ void Tile::fill_table() {
         if (columns_[k] < 0) continue;
         const Stencil::Line& line = stencil_.lines[k];
         const bool is_float = stencil_.chain.planes[line.plane].scalar == ir::Scalar::F32;
-        out_.line("table[r * {} + {}] = {}({});", table_width_, columns_[k], is_float ? "fr_bits" : "(unsigned)",
+        out_.line("table[r * {} + {}] = {}({});", table_width_, columns_[k],
+                  is_float ? "fr_bits" : "(unsigned)",
                   line_element(line, inside(line.axis, "layer")));
     }
     out_.add("}");
@@ -178,29 +200,36 @@ void Tile::fill_table() {
 
 std::string Tile::line(size_t line, int lag) {
     const Stencil::Line& facts = stencil_.lines[line];
-    if (columns_[line] < 0) return fmt::format("line{}[e {} {}]", line, facts.axis == 0 ? '%' : '/', layout_.cells);
+    if (columns_[line] < 0)
+        return fmt::format("line{}[e {} {}]", line, facts.axis == 0 ? '%' : '/', layout_.cells);
     const std::string name = fmt::format("listed{}", columns_[line] / 4);
     if (fetched_.insert(name).second) {
-        out_.line("const uint4 {} = *(const FR_LOCAL uint4*)(table + (int)(i - start + {}) * {} + {});", name,
-                  stencil_.last - lag, table_width_, columns_[line] / 4 * 4);
+        out_.line(
+            "const uint4 {} = *(const FR_LOCAL uint4*)(table + (int)(i - start + {}) * {} + {});",
+            name, stencil_.last - lag, table_width_, columns_[line] / 4 * 4);
     }
     const Plane& plane = stencil_.chain.planes[facts.plane];
-    return fmt::format("{}({}.{})", plane.scalar == ir::Scalar::F32 ? "fr_f32" : fmt::format("({})", value_type(plane)),
-                       name, kAxisNames[columns_[line] % 4]);
+    return fmt::format(
+        "{}({}.{})",
+        plane.scalar == ir::Scalar::F32 ? "fr_f32" : fmt::format("({})", value_type(plane)), name,
+        kAxisNames[columns_[line] % 4]);
 }
 
 std::string Tile::address(uint32_t plane, const std::string& layer, int cell) {
-    return fmt::format("{} + (fr_uint)({}at[{}])", source_.plane(plane), layer.empty() ? "" : layer + " * stride + ", cell);
+    return fmt::format("{} + (fr_uint)({}at[{}])", source_.plane(plane),
+                       layer.empty() ? "" : layer + " * stride + ", cell);
 }
 
 void Tile::load(const std::string& array, uint32_t plane, const std::string& layer) {
     const int width = is_packed_ ? layout_.cells : 1;
     for (int cell = 0; cell < count; cell += width) {
-        source_.load_vector(array, cell, width, stencil_.chain.planes[plane].scalar, address(plane, layer, cell));
+        source_.load_vector(array, cell, width, stencil_.chain.planes[plane].scalar,
+                            address(plane, layer, cell));
     }
 }
 
-/// Starts to load the layers of a later iteration: into the rings, or else one ahead into registers.
+/// Starts to load the layers of a later iteration: into the rings, or else one ahead into
+/// registers.
 void Tile::prefetch(int iterations_ahead) {
     bool has_copies = false;
     for (const uint32_t plane : inputs_) {
@@ -208,15 +237,18 @@ void Tile::prefetch(int iterations_ahead) {
         if (!is_async(plane) && !is_in_loop && iterations_ahead > 0) continue;
         const int ahead = is_async(plane) || !is_in_loop ? iterations_ahead : 1;
         out_.add("{");
-        out_.line("const fr_int wanted = fr_min({} + {}, top), layer = {};", is_in_loop ? "i" : "start",
-                  ahead - stencil_.flows[plane].lag, inside(stencil_.walk_axis, "wanted"));
+        out_.line("const fr_int wanted = fr_min({} + {}, top), layer = {};",
+                  is_in_loop ? "i" : "start", ahead - stencil_.flows[plane].lag,
+                  inside(stencil_.walk_axis, "wanted"));
         if (is_async(plane)) {
             has_copies = true;
             const int size = static_cast<int>(ir::size_of(stencil_.chain.planes[plane].scalar));
             const int width = is_packed_ ? std::min(layout_.cells, 16 / size) : 1;
             for (int cell = 0; cell < count; cell += width) {
-                out_.line("fr_copy_async({} + {}, {}, {}, {});", ring(plane, -ahead, cell / layout_.cells), cell % layout_.cells,
-                          address(plane, "layer", cell), width * size == 16 ? "cg" : "ca", width * size);
+                out_.line("fr_copy_async({} + {}, {}, {}, {});",
+                          ring(plane, -ahead, cell / layout_.cells), cell % layout_.cells,
+                          address(plane, "layer", cell), width * size == 16 ? "cg" : "ca",
+                          width * size);
             }
         } else {
             load(fmt::format("next{}", plane), plane, "layer");
@@ -251,7 +283,8 @@ void Tile::begin() {
 void Tile::open_walk() {
     if (!layout_.walks) return;
     out_.add("#pragma unroll 1");
-    out_.line("for (fr_int base = start; base < end + {}; base += {}) {{", stencil_.last, layout_.unroll);
+    out_.line("for (fr_int base = start; base < end + {}; base += {}) {{", stencil_.last,
+              layout_.unroll);
     out_.add("#pragma unroll");
     out_.line("for (int turn = 0; turn < {}; turn++) {{", layout_.unroll);
     out_.add("const fr_int i = base + turn;");
@@ -262,8 +295,9 @@ void Tile::open_walk() {
         if (is_async(plane)) continue;
         if (is_parked(plane)) {
             rows([&](int row, int cell) {
-                source_.store_vector(fmt::format("next{}", plane), cell, layout_.cells, stencil_.chain.planes[plane].scalar,
-                                     ring(plane, 0, row), "FR_LOCAL");
+                source_.store_vector(fmt::format("next{}", plane), cell, layout_.cells,
+                                     stencil_.chain.planes[plane].scalar, ring(plane, 0, row),
+                                     "FR_LOCAL");
             });
         } else {
             source_.for_cells(count);
@@ -272,13 +306,16 @@ void Tile::open_walk() {
         }
     }
     prefetch(layout_.ahead);
-    if (std::none_of(inputs_.begin(), inputs_.end(), [&](uint32_t plane) { return is_async(plane); })) return;
+    if (std::none_of(inputs_.begin(), inputs_.end(),
+                     [&](uint32_t plane) { return is_async(plane); }))
+        return;
     out_.line("fr_await_copies({});", layout_.ahead);
     for (const uint32_t plane : inputs_) {
         if (!is_async(plane) || is_parked(plane)) continue;
         rows([&](int row, int cell) {
-            source_.load_vector(layer(plane, 0), cell, layout_.cells, stencil_.chain.planes[plane].scalar,
-                                ring(plane, 0, row), "FR_LOCAL");
+            source_.load_vector(layer(plane, 0), cell, layout_.cells,
+                                stencil_.chain.planes[plane].scalar, ring(plane, 0, row),
+                                "FR_LOCAL");
         });
     }
 }
@@ -294,7 +331,8 @@ void Tile::close_walk() {
     out_.add("}");
     const int slot = layout_.threads() * count;
     for (const int length : ring_lengths_) {
-        out_.line("slot{0} = slot{0} == {1} ? 0 : slot{0} + {2};", length, (length - 1) * slot, slot);
+        out_.line("slot{0} = slot{0} == {1} ? 0 : slot{0} + {2};", length, (length - 1) * slot,
+                  slot);
     }
     out_.add("}");
     out_.add("}");
@@ -307,18 +345,22 @@ std::string Tile::layer(uint32_t plane, int age) {
     const Plane& facts = stencil_.chain.planes[plane];
     out_.line("{} {}[{}];", value_type(facts), name, count);
     for (int row = 0; row < layout_.rows; row++) {
-        source_.load_vector(name, row * layout_.cells, layout_.cells, facts.scalar, ring(plane, age, row), "FR_LOCAL");
+        source_.load_vector(name, row * layout_.cells, layout_.cells, facts.scalar,
+                            ring(plane, age, row), "FR_LOCAL");
     }
     return name;
 }
 
 void Tile::store(uint32_t plane) {
     const int width = is_packed_ ? layout_.cells : 1;
-    const std::string here = layout_.walks ? fmt::format("(i - {})", stencil_.flows[plane].lag) : "";
-    const std::string is_due = layout_.walks ? fmt::format(" && {0} >= begin && {0} < end", here) : "";
+    const std::string here =
+        layout_.walks ? fmt::format("(i - {})", stencil_.flows[plane].lag) : "";
+    const std::string is_due =
+        layout_.walks ? fmt::format(" && {0} >= begin && {0} < end", here) : "";
     for (int cell = 0; cell < count; cell += width) {
         out_.line("if (keeps[{}]{}) {{", cell, is_due);
-        source_.store_vector(layer(plane, 0), cell, width, stencil_.chain.planes[plane].scalar, address(plane, here, cell));
+        source_.store_vector(layer(plane, 0), cell, width, stencil_.chain.planes[plane].scalar,
+                             address(plane, here, cell));
         out_.add("}");
     }
 }

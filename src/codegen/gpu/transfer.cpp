@@ -27,12 +27,15 @@ Program emit_transfer(const Chain& chain, const Target& target, bool is_aligned)
     for (uint32_t plane = 0; plane < chain.planes.size(); plane++) {
         const Plane& facts = chain.planes[plane];
         const std::string_view unit = is_aligned ? c_type(facts.scalar) : "unsigned char";
-        const std::string index = facts.is_view ? source.index(plane, cells.position("0")) : "first";
+        const std::string index =
+            facts.is_view ? source.index(plane, cells.position("0")) : "first";
         std::string from = fmt::format("{} + {}", source.plane(plane), index);
-        std::string to = "element + " + source.number(kFirstOffset + plane, fmt::format("offset{}", plane));
+        std::string to =
+            "element + " + source.number(kFirstOffset + plane, fmt::format("offset{}", plane));
         if (facts.is_stored) std::swap(from, to);
         for (size_t k = 0; k < (is_aligned ? 1 : ir::size_of(facts.scalar)); k++) {
-            out.line("((FR_GLOBAL {0}*)({1}))[{3}] = ((const FR_GLOBAL {0}*)({2}))[{3}];", unit, to, from, k);
+            out.line("((FR_GLOBAL {0}*)({1}))[{3}] = ((const FR_GLOBAL {0}*)({2}))[{3}];", unit, to,
+                     from, k);
         }
     }
     return source.finish({.name = "transfer", .threads = kTransferThreads, .is_disjoint = true});

@@ -24,7 +24,8 @@ Link link_of(const Chain& chain, const Stage& stage, const Reading& reading, boo
     Link link = Link::Pointwise;
     for (const ir::Value value : reading.reads) {
         const ir::Inst& inst = reading.kernel->code[value];
-        if (inst.op == ir::Op::Load || !chain.planes[stage.planes[inst.index]].is_computed) continue;
+        if (inst.op == ir::Op::Load || !chain.planes[stage.planes[inst.index]].is_computed)
+            continue;
         const auto tap = reading.taps.find(value);
         if (reduces || tap == reading.taps.end()) return Link::Anywhere;
         const auto is_zero = [](const codegen::gpu::Shift& shift) { return shift.is_zero(); };
@@ -39,26 +40,34 @@ double bytes_of(std::span<const Operand> operands, int64_t elements) {
     for (size_t k = 0; k < operands.size(); k++) {
         const Value& value = *operands[k].value;
         if (k > 0 && operands[k - 1].value == &value) continue;
-        bytes += static_cast<double>(std::min(runtime::count(value.extents), 8 * elements) * ir::size_of(value.scalar));
+        bytes += static_cast<double>(std::min(runtime::count(value.extents), 8 * elements) *
+                                     ir::size_of(value.scalar));
     }
     return bytes;
 }
 
 class Chooser {
 public:
-    Chooser(const Window& window, const Target& target, const codegen::gpu::StencilChoices& stencils)
-        : window_(window), target_(target), stencils_(stencils), domain_(window.calls[0]->domain),
+    Chooser(const Window& window, const Target& target,
+            const codegen::gpu::StencilChoices& stencils)
+        : window_(window),
+          target_(target),
+          stencils_(stencils),
+          domain_(window.calls[0]->domain),
           elements_(runtime::count(domain_)) {}
 
     Choice choose() {
         list_options();
         double best_share = 1;
-        for (const Choice& option : options_) best_share = std::min(best_share, seconds(option) / option.unfused_seconds);
+        for (const Choice& option : options_)
+            best_share = std::min(best_share, seconds(option) / option.unfused_seconds);
         // The calls that are left over will do no better than the best here, and need a launch.
         const auto total = [&](const Choice& option) {
             const double rest = best_share * (unfused_.back() - option.unfused_seconds);
             const bool is_last = window_.is_complete && option.calls < window_.calls.size();
-            return seconds(option) + (is_last ? std::max(rest, unfused_[option.calls + 1] - unfused_[option.calls]) : rest);
+            return seconds(option) +
+                   (is_last ? std::max(rest, unfused_[option.calls + 1] - unfused_[option.calls])
+                            : rest);
         };
         Choice best = options_[0];
         for (const Choice& option : options_) {
@@ -71,14 +80,19 @@ public:
     }
 
 private:
-    static double seconds(const Choice& option) { return option.unfused_seconds - option.saved_seconds; }
+    static double seconds(const Choice& option) {
+        return option.unfused_seconds - option.saved_seconds;
+    }
 
     void list_options() {
         std::vector<int> instructions = {0};
         for (size_t k = 0; k < window_.calls.size(); k++) {
             const int own = codegen::gpu::instruction_count(*window_.readings[k]->kernel);
             instructions.push_back(instructions.back() + own);
-            unfused_.push_back(unfused_.back() + pointwise_seconds(target_, elements_, bytes_of(window_.calls[k]->operands, elements_), own));
+            unfused_.push_back(unfused_.back() +
+                               pointwise_seconds(target_, elements_,
+                                                 bytes_of(window_.calls[k]->operands, elements_),
+                                                 own));
         }
         bool is_pointwise = true;
         bool suits_stencils = true;
@@ -91,11 +105,13 @@ private:
             const bool may_fault = codegen::gpu::may_fault(chain_, stage);
             const Link link = link_of(chain_, stage, reading, reduces);
             is_pointwise = is_pointwise && link == Link::Pointwise;
-            suits_stencils = suits_stencils && !reduces && !reading.has_loop && !may_fault && chain_.rank <= codegen::gpu::kStencilAxes;
+            suits_stencils = suits_stencils && !reduces && !reading.has_loop && !may_fault &&
+                             chain_.rank <= codegen::gpu::kStencilAxes;
             if (link == Link::Anywhere) {
                 obstacle_ = "it gathers from further than the neighbours of its position";
             } else if (!is_pointwise && !suits_stencils) {
-                obstacle_ = reduces ? "a reduction cannot close a chain of stencils" : "a chain of stencils takes no loop of unknown length";
+                obstacle_ = reduces ? "a reduction cannot close a chain of stencils"
+                                    : "a chain of stencils takes no loop of unknown length";
             }
             if (obstacle_ != nullptr) return;
             limit_ = calls;
@@ -114,12 +130,15 @@ private:
     void add_pointwise(size_t calls, int instructions) {
         std::vector<Operand> streamed;
         for (size_t plane = 0; plane < chain_.planes.size(); plane++) {
-            if (chain_.planes[plane].is_computed == chain_.planes[plane].is_stored) streamed.push_back(window_.numbering.planes[plane]);
+            if (chain_.planes[plane].is_computed == chain_.planes[plane].is_stored)
+                streamed.push_back(window_.numbering.planes[plane]);
         }
         if (instructions > kMostInstructions || streamed.size() > kMostStreamedPlanes) return;
-        const double time = pointwise_seconds(target_, elements_, bytes_of(streamed, elements_), instructions);
+        const double time =
+            pointwise_seconds(target_, elements_, bytes_of(streamed, elements_), instructions);
         // A kernel that is busy computing gains nothing, and may lose by holding more in registers.
-        if (time < 0.97 * unfused_[calls]) options_.push_back({calls, {}, unfused_[calls], unfused_[calls] - time});
+        if (time < 0.97 * unfused_[calls])
+            options_.push_back({calls, {}, unfused_[calls], unfused_[calls] - time});
     }
 
     /// Returns whether it is about as good as any shorter chain.
@@ -162,7 +181,8 @@ void describe_stencil(const Window& window, size_t calls, Chain& chain) {
     for (size_t k = 0; k < calls; k++) chain.stages[k].kernel = window.readings[k]->kernel;
 }
 
-Choice choose_fusion(const Window& window, const Target& target, const codegen::gpu::StencilChoices& stencils) {
+Choice choose_fusion(const Window& window, const Target& target,
+                     const codegen::gpu::StencilChoices& stencils) {
     return Chooser(window, target, stencils).choose();
 }
 

@@ -16,8 +16,9 @@ namespace {
 std::vector<std::string> search_paths(Dialect dialect, const std::vector<std::string>& names) {
     const bool is_cuda = dialect == Dialect::Cuda;
     std::vector<std::string> folders = {""};
-    for (const char* root : {static_cast<const char*>(std::getenv(is_cuda ? "CUDA_HOME" : "ROCM_PATH")),
-                             is_cuda ? "/usr/local/cuda" : "/opt/rocm"}) {
+    for (const char* root :
+         {static_cast<const char*>(std::getenv(is_cuda ? "CUDA_HOME" : "ROCM_PATH")),
+          is_cuda ? "/usr/local/cuda" : "/opt/rocm"}) {
         if (root == nullptr || *root == 0) continue;
         folders.push_back(fmt::format("{}/lib64/", root));
         folders.push_back(fmt::format("{}/lib/", root));
@@ -83,10 +84,12 @@ Api load_api(Dialect dialect) {
 std::vector<std::string> nvrtc_libraries() {
     int version = 13000;
     if (void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL)) {
-        if (void* ask = dlsym(driver, "cuDriverGetVersion")) reinterpret_cast<Status (*)(int*)>(ask)(&version);
+        if (void* ask = dlsym(driver, "cuDriverGetVersion"))
+            reinterpret_cast<Status (*)(int*)>(ask)(&version);
     }
     std::vector<std::string> names;
-    for (int major = version / 1000; major >= 12; major--) names.push_back(fmt::format("libnvrtc.so.{}", major));
+    for (int major = version / 1000; major >= 12; major--)
+        names.push_back(fmt::format("libnvrtc.so.{}", major));
     names.insert(names.end(), {"libnvrtc.so.11.2", "libnvrtc.so"});
     return names;
 }
@@ -178,8 +181,9 @@ void Api::check(Status status, const char* action) const {
     } else {
         text = describe_hip(status);
     }
-    const std::string message = fmt::format("{} could not {}: {}", dialect == Dialect::Cuda ? "CUDA" : "HIP",
-                                            action, text ? text : std::to_string(status));
+    const std::string message =
+        fmt::format("{} could not {}: {}", dialect == Dialect::Cuda ? "CUDA" : "HIP", action,
+                    text ? text : std::to_string(status));
     if (status == kOutOfMemory) throw runtime::OutOfMemory(message);
     throw runtime::Error(message);
 }
@@ -200,7 +204,8 @@ std::string compile(const Toolchain& toolchain, const std::string& source) {
         // For a card newer than NVRTC, the driver finishes the work.
         const int nearest = rtc.nearest_architecture(toolchain.architecture);
         is_final = nearest == toolchain.architecture;
-        architecture = fmt::format("--gpu-architecture={}_{}", is_final ? "sm" : "compute", nearest);
+        architecture =
+            fmt::format("--gpu-architecture={}_{}", is_final ? "sm" : "compute", nearest);
         options = {architecture.c_str(), "--fmad=false", "-w"};
         if (toolchain.flushes_denormals) options.push_back("--ftz=true");
     } else {
@@ -214,10 +219,12 @@ std::string compile(const Toolchain& toolchain, const std::string& source) {
     if (rtc.create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) {
         throw runtime::Error("the GPU's compiler could not start");
     }
-    const bool has_failed = rtc.compile(program, static_cast<int>(options.size()), options.data()) != 0;
+    const bool has_failed =
+        rtc.compile(program, static_cast<int>(options.size()), options.data()) != 0;
     std::string output = (has_failed ? rtc.log : is_final ? rtc.binary : rtc.ptx).of(program);
     rtc.destroy(&program);
-    if (has_failed) throw runtime::Error(fmt::format("the GPU's compiler failed:\n{}", output.c_str()));
+    if (has_failed)
+        throw runtime::Error(fmt::format("the GPU's compiler failed:\n{}", output.c_str()));
     return output;
 }
 

@@ -54,11 +54,13 @@ CudaCard inspect(const Api& api, int ordinal) {
     target.cache_bytes = ask(names.cache_bytes);
     target.clock = std::max(1e3 * ask(names.clock_khz), 5e8);
     // Two transfers a cycle, of which a copy achieves about nine tenths.
-    target.bandwidth = std::max(0.9 * 2e3 * ask(names.memory_clock_khz) * ask(names.bus_bits) / 8, 5e10);
+    target.bandwidth =
+        std::max(0.9 * 2e3 * ask(names.memory_clock_khz) * ask(names.bus_bits) / 8, 5e10);
     if (!is_cuda) {
         int version = 0;
         api.driver_version(&version);
-        facts.compiler += fmt::format(" of HIP {} for {} with {} units", version, card.model, target.processors);
+        facts.compiler +=
+            fmt::format(" of HIP {} for {} with {} units", version, card.model, target.processors);
     }
     return card;
 }
@@ -69,7 +71,8 @@ public:
         facts_ = card.facts;
         facts_.toolchain.flushes_denormals = flush_denormals;
         // The program's own CUDA code, if any, shares this context. It is never released.
-        if (api.dialect == Dialect::Cuda) api.check(api.retain_context(&context_, card.device), "open the card");
+        if (api.dialect == Dialect::Cuda)
+            api.check(api.retain_context(&context_, card.device), "open the card");
         api.check(enter().create_stream(&stream_, cuda::kStreamNonBlocking), "make a queue");
     }
 
@@ -111,15 +114,18 @@ public:
     }
 
     void write(Memory to, size_t offset, const void* pinned, size_t bytes) override {
-        api_.check(enter().write(static_cast<char*>(to) + offset, pinned, bytes, stream_), "copy to the card");
+        api_.check(enter().write(static_cast<char*>(to) + offset, pinned, bytes, stream_),
+                   "copy to the card");
     }
 
     void read(void* pinned, Memory from, size_t offset, size_t bytes) override {
-        api_.check(enter().read(pinned, static_cast<char*>(from) + offset, bytes, stream_), "copy from the card");
+        api_.check(enter().read(pinned, static_cast<char*>(from) + offset, bytes, stream_),
+                   "copy from the card");
     }
 
     void launch(const Launch& launch) override {
-        if (launch.blocks > INT_MAX) throw runtime::Error("a call has too many elements for the card");
+        if (launch.blocks > INT_MAX)
+            throw runtime::Error("a call has too many elements for the card");
         arguments_.clear();
         for (Memory& buffer : launch.buffers) arguments_.push_back(&buffer);
         arguments_.push_back(launch.words.data());
@@ -128,16 +134,18 @@ public:
                    "start a kernel");
     }
 
-    Function load(const std::string& binary, const std::string& entry, size_t shared_bytes) override {
+    Function load(const std::string& binary, const std::string& entry,
+                  size_t shared_bytes) override {
         Handle module = nullptr;
         api_.check(enter().load_module(&module, binary.c_str()), "load a kernel");
         modules_.push_back(module);
         Function function;
         api_.check(api_.find_function(&function.handle, module, entry.c_str()), "load a kernel");
         if (api_.dialect == Dialect::Cuda && shared_bytes > 0) {
-            api_.check(api_.set_function_attribute(function.handle, cuda::kFunctionDynamicSharedLimit,
-                                                   static_cast<int>(shared_bytes)),
-                       "give a kernel its shared memory");
+            api_.check(
+                api_.set_function_attribute(function.handle, cuda::kFunctionDynamicSharedLimit,
+                                            static_cast<int>(shared_bytes)),
+                "give a kernel its shared memory");
         }
         int private_bytes = 0;
         api_.function_attribute(&private_bytes, cuda::kFunctionPrivateBytes, function.handle);
@@ -147,12 +155,14 @@ public:
 
     void mark(int number) override {
         Handle& event = events_[number];
-        if (event == nullptr) api_.check(enter().create_event(&event, cuda::kEventWithoutTiming), "make an event");
+        if (event == nullptr)
+            api_.check(enter().create_event(&event, cuda::kEventWithoutTiming), "make an event");
         api_.check(enter().record_event(event, stream_), "record an event");
     }
 
     void await(int number) override {
-        if (events_[number] != nullptr) api_.check(enter().await_event(events_[number]), "finish its work");
+        if (events_[number] != nullptr)
+            api_.check(enter().await_event(events_[number]), "finish its work");
     }
 
     void wait() override { api_.check(enter().await_stream(stream_), "finish its work"); }
@@ -188,7 +198,8 @@ std::vector<Card> find_cuda_cards(Dialect cuda_or_hip) {
         const CudaCard card = inspect(api, ordinal);
         const Target& target = card.facts.target;
         cards.push_back({fmt::format("{}, {} processors, {} GiB, {}", card.model, target.processors,
-                                     (card.facts.memory + (1 << 29)) >> 30, cuda::compiler_version(cuda_or_hip)),
+                                     (card.facts.memory + (1 << 29)) >> 30,
+                                     cuda::compiler_version(cuda_or_hip)),
                          kNativeMerit + target.processors, [&api, card](bool flush_denormals) {
                              return std::make_unique<CudaDriver>(api, card, flush_denormals);
                          }});

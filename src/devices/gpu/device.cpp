@@ -11,17 +11,28 @@ namespace {
 class GpuDevice : public runtime::Device {
 public:
     GpuDevice(std::unique_ptr<Driver> driver, const Options& options)
-        : engine_(std::move(driver), options), transfers_(engine_), pointwise_(engine_), fuser_(engine_, pointwise_) {}
+        : engine_(std::move(driver), options),
+          transfers_(engine_),
+          pointwise_(engine_),
+          fuser_(engine_, pointwise_) {}
 
     std::string name() const override { return engine_.driver->facts().name; }
-    size_t memory() const override { return std::min(engine_.driver->facts().memory, engine_.options.memory_limit); }
+    size_t memory() const override {
+        return std::min(engine_.driver->facts().memory, engine_.options.memory_limit);
+    }
     size_t queue_limit() const override { return 128; }
     int64_t launch_cost() const override { return int64_t{1500} * engine_.target().processors; }
 
     void clear(Value& value) override { value.buffer = engine_.pool->take_zeros(value.bytes()); }
-    void upload(const runtime::Transfer& transfer, const void* host) override { transfers_.upload(transfer, host); }
-    void download(const runtime::Transfer& transfer, void* host) override { transfers_.download(transfer, host); }
-    runtime::Progress run(Batch batch, bool may_wait) override { return fuser_.run(batch, may_wait); }
+    void upload(const runtime::Transfer& transfer, const void* host) override {
+        transfers_.upload(transfer, host);
+    }
+    void download(const runtime::Transfer& transfer, void* host) override {
+        transfers_.download(transfer, host);
+    }
+    runtime::Progress run(Batch batch, bool may_wait) override {
+        return fuser_.run(batch, may_wait);
+    }
     std::vector<runtime::Pushed> compact(Call& call) override { return pointwise_.compact(call); }
     void wait() override { engine_.wait(); }
 
@@ -45,7 +56,8 @@ Options Options::from(const runtime::Settings& settings) {
             .threads = settings.threads};
 }
 
-std::unique_ptr<runtime::Device> make_device(std::unique_ptr<Driver> driver, const Options& options) {
+std::unique_ptr<runtime::Device> make_device(std::unique_ptr<Driver> driver,
+                                             const Options& options) {
     return std::make_unique<GpuDevice>(std::move(driver), options);
 }
 

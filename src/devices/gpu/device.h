@@ -21,6 +21,7 @@ struct Options {
     static Options from(const runtime::Settings& settings);
 };
 
-std::unique_ptr<runtime::Device> make_device(std::unique_ptr<Driver> driver, const Options& options);
+std::unique_ptr<runtime::Device> make_device(std::unique_ptr<Driver> driver,
+                                             const Options& options);
 
 }  // namespace freshet::devices::gpu

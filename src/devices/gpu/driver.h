@@ -49,7 +49,8 @@ public:
         std::string name;  ///< As BRT_RUNTIME spells it.
         Target target;
         Toolchain toolchain;
-        std::string compiler;  ///< All that decides a binary, apart from `toolchain` and the source.
+        std::string
+            compiler;  ///< All that decides a binary, apart from `toolchain` and the source.
         size_t memory = 0;
     };
 
@@ -70,7 +71,8 @@ public:
     virtual void launch(const Launch& launch) = 0;
 
     /// The function lasts as long as the driver.
-    virtual Function load(const std::string& binary, const std::string& entry, size_t shared_bytes) = 0;
+    virtual Function load(const std::string& binary, const std::string& entry,
+                          size_t shared_bytes) = 0;
 
     /// Notes the present end of the queue, under a number below kMarks.
     virtual void mark(int number) = 0;

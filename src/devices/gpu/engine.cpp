@@ -1,7 +1,5 @@
 #include "devices/gpu/engine.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "runtime/error.h"
@@ -12,7 +10,13 @@ namespace {
 using codegen::gpu::Word;
 using runtime::kAxes;
 
-enum PlaneTrait : uint32_t { kLongAxes = 15, kIsView = 16, kSpansX = 32, kSpansDomain = 64, kIsWide = 128 };
+enum PlaneTrait : uint32_t {
+    kLongAxes = 15,
+    kIsView = 16,
+    kSpansX = 32,
+    kSpansDomain = 64,
+    kIsWide = 128
+};
 
 int64_t stride_of(const Value& value, uint32_t axis) {
     int64_t stride = 1;
@@ -30,7 +34,8 @@ int64_t size_for(const Word& word, const Arguments& arguments, const Grid& grid)
                           : plane.value->extents[word.index];
     }
     int64_t origin = 0;
-    for (int axis = 0; axis < kAxes; axis++) origin += plane.view->lo[axis] * stride_of(*plane.value, axis);
+    for (int axis = 0; axis < kAxes; axis++)
+        origin += plane.view->lo[axis] * stride_of(*plane.value, axis);
     return origin;
 }
 
@@ -57,7 +62,8 @@ uint32_t plane_traits(const Extents& domain, const Operand& operand) {
     for (int axis = 0; axis < kAxes; axis++) traits |= extents[axis] > 1 << 24 ? 1 << axis : 0;
     if (operand.view) return traits | kIsView;
     if (extents[0] != domain[0]) return traits;
-    const bool is_alike = extents[1] == domain[1] && extents[2] == domain[2] && extents[3] == domain[3];
+    const bool is_alike =
+        extents[1] == domain[1] && extents[2] == domain[2] && extents[3] == domain[3];
     return traits | kSpansX | (is_alike ? kSpansDomain : 0U);
 }
 
@@ -76,7 +82,8 @@ void append_key(std::string& key, const Chain& chain) {
     static_assert(std::has_unique_object_representations_v<codegen::gpu::Plane>);
     key += {static_cast<char>(chain.rank), static_cast<char>(chain.alignment),
             static_cast<char>(chain.is_wide), static_cast<char>(chain.is_partial)};
-    key.append(reinterpret_cast<const char*>(chain.planes.data()), chain.planes.size() * sizeof chain.planes[0]);
+    key.append(reinterpret_cast<const char*>(chain.planes.data()),
+               chain.planes.size() * sizeof chain.planes[0]);
 }
 
 Engine::Engine(std::unique_ptr<Driver> card, const Options& options)
@@ -107,7 +114,8 @@ void Engine::launch(const Module& module, Arguments& arguments, const Grid& grid
     int64_t culprit = 0;
     buffers_.clear();
     for (const uint32_t buffer : program.buffers) {
-        if (buffer == arguments.planes.size() + codegen::gpu::kFaultBuffer) culprit = watch_for_fault(arguments);
+        if (buffer == arguments.planes.size() + codegen::gpu::kFaultBuffer)
+            culprit = watch_for_fault(arguments);
         buffers_.push_back(arguments.memory[buffer]);
     }
     words_.clear();
@@ -116,11 +124,13 @@ void Engine::launch(const Module& module, Arguments& arguments, const Grid& grid
             words_.push_back(arguments.calls[word.owner]->constants[word.index]);
             continue;
         }
-        const bool is_culprit = word.kind == Word::Kind::Number && word.index == codegen::gpu::kFaultNumber;
+        const bool is_culprit =
+            word.kind == Word::Kind::Number && word.index == codegen::gpu::kFaultNumber;
         const int64_t size = is_culprit ? culprit : size_for(word, arguments, grid);
         words_.push_back(static_cast<uint32_t>(word.is_high ? size >> 32 : size));
     }
-    driver->launch({module.function.handle, grid.blocks, program.threads, program.shared_bytes, buffers_, words_});
+    driver->launch({module.function.handle, grid.blocks, program.threads, program.shared_bytes,
+                    buffers_, words_});
 }
 
 std::vector<uint64_t> Engine::read_words(const BufferPtr& buffer, size_t count) {
@@ -138,9 +148,7 @@ void Engine::wait() {
     if (!fault_) return driver->wait();
     const uint64_t culprit = read_words(std::exchange(fault_, nullptr), 1)[0];
     if (culprit == 0) return;
-    throw runtime::Error(fmt::format(
-        "{}: a float index reaches 2^24, where floats cannot count; use an integer index, such as instance()",
-        suspects_[culprit - 1]->describe()));
+    throw runtime::inexact_index(*suspects_[culprit - 1]);
 }
 
 }  // namespace freshet::devices::gpu

@@ -1,4 +1,5 @@
-// What the parts of the GPU scheduler share: the card, its memory, its kernels, and how to launch one.
+// What the parts of the GPU scheduler share: the card, its memory, its kernels, and how to launch
+// one.
 #pragma once
 
 #include "devices/gpu/device.h"

@@ -25,9 +25,11 @@ constexpr size_t kSpillBytes = 96;
 constexpr int kRestsAfterShortage = 32;
 
 bool can_fuse(const Call& call) {
-    return (call.kernel->is_map() || call.kernel->reduces) && call.region == runtime::Box::of(call.domain) &&
-           std::none_of(call.operands.begin(), call.operands.end(),
-                        [](const Operand& operand) { return operand.view != nullptr || operand.base != nullptr; });
+    return (call.kernel->is_map() || call.kernel->reduces) &&
+           call.region == runtime::Box::of(call.domain) &&
+           std::none_of(call.operands.begin(), call.operands.end(), [](const Operand& operand) {
+               return operand.view != nullptr || operand.base != nullptr;
+           });
 }
 
 /// Why `call` cannot follow `last` in a chain, or null.
@@ -42,7 +44,10 @@ class Charge {
 public:
     explicit Charge(double& allowance) : allowance_(allowance) {}
     Charge(const Charge&) = delete;
-    ~Charge() { allowance_ -= std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+    ~Charge() {
+        allowance_ -=
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
 
 private:
     double& allowance_;
@@ -52,12 +57,15 @@ private:
 }  // namespace
 
 Fuser::Fuser(Engine& engine, Pointwise& pointwise)
-    : engine_(engine), pointwise_(pointwise),
+    : engine_(engine),
+      pointwise_(pointwise),
       allowance_(engine.options.waits_for_fusion ? INFINITY : kFirstAllowanceSeconds) {
     if (engine.options.layout.empty()) return;
     only_layout_ = codegen::gpu::parse_layout(engine.options.layout);
     if (!only_layout_) {
-        throw runtime::Error(fmt::format("FRESHET_GPU_LAYOUT is '{}', but should be like '32,4,4,1,1,0'", engine.options.layout));
+        throw runtime::Error(
+            fmt::format("FRESHET_GPU_LAYOUT is '{}', but should be like '32,4,4,1,1,0'",
+                        engine.options.layout));
     }
 }
 
@@ -78,10 +86,13 @@ Fuser::Node& Fuser::descend(Node& node, const Call& call) {
         *word++ = std::min<uint32_t>(last_use - call.order, kMostCalls);
     }
     // A reduction's kernel also depends on the shape of its result.
-    if (call.kernel->reduces) words_.insert(words_.end(), call.writes()[0].value->extents.begin(), call.writes()[0].value->extents.end());
+    if (call.kernel->reduces)
+        words_.insert(words_.end(), call.writes()[0].value->extents.begin(),
+                      call.writes()[0].value->extents.end());
 
     std::vector<std::unique_ptr<Node>>& children = node.children;
-    auto at = std::find_if(children.begin(), children.end(), [&](const auto& child) { return child->words == words_; });
+    auto at = std::find_if(children.begin(), children.end(),
+                           [&](const auto& child) { return child->words == words_; });
     if (at == children.end()) {
         if (children.size() == kMostChildren) children.pop_back();
         children.push_back(std::make_unique<Node>(Node{words_}));
@@ -115,20 +126,24 @@ std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
     const char* obstacle = nullptr;
     size_t seen = 0;
     while (seen < std::min(batch.size(), kMostCalls)) {
-        if (seen > 0 && (obstacle = obstacle_between(*batch[seen - 1], *batch[seen])) != nullptr) break;
+        if (seen > 0 && (obstacle = obstacle_between(*batch[seen - 1], *batch[seen])) != nullptr)
+            break;
         node = &descend(*node, *batch[seen++]);
-        if (node->whatever_follows) return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr : &node->whatever_follows;
+        if (node->whatever_follows)
+            return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr
+                                                                     : &node->whatever_follows;
     }
     if (may_wait && seen + kUnsettledCalls > batch.size()) return nullptr;
     const bool is_complete = obstacle != nullptr || seen == batch.size();
     if ((is_complete && node->if_nothing_joins) || allowance_ < 0) return &node->if_nothing_joins;
 
     const Charge charge(allowance_);
-    auto step = std::make_unique<Step>(
-        Step{choose_fusion(window(batch.first(seen), is_complete), engine_.target(), stencil_choices(*batch[0]))});
+    auto step = std::make_unique<Step>(Step{choose_fusion(
+        window(batch.first(seen), is_complete), engine_.target(), stencil_choices(*batch[0]))});
     // Next time, look only a little further than the calls that are taken.
     std::unique_ptr<Step>& place =
-        is_complete ? node->if_nothing_joins : path_[std::min(step->choice.calls + 2, seen) - 1]->whatever_follows;
+        is_complete ? node->if_nothing_joins
+                    : path_[std::min(step->choice.calls + 2, seen) - 1]->whatever_follows;
     place = std::move(step);
     return &place;
 }
@@ -155,7 +170,8 @@ bool Fuser::is_ready(Step& step, Batch calls) {
     if (step.module != nullptr && step.module->state == Module::State::Ready) return true;
     const bool waits = engine_.options.waits_for_fusion;
     step.forgone_seconds += step.choice.saved_seconds;
-    if (step.module == nullptr && !waits && (step.forgone_seconds < kLoadSeconds || allowance_ < 0)) return false;
+    if (step.module == nullptr && !waits && (step.forgone_seconds < kLoadSeconds || allowance_ < 0))
+        return false;
     const Charge charge(allowance_);
     if (step.module == nullptr) make_module(step, calls);
     if (!engine_.fits(step.module->program)) step.module->state = Module::State::Failed;
@@ -167,7 +183,8 @@ bool Fuser::has_spilled(const Step& step, Batch calls) const {
     if (!step.choice.stencil || step.module == nullptr || only_layout_) return false;
     if (step.module->state == Module::State::Failed) return true;
     return step.module->function.private_bytes > kSpillBytes &&
-           std::all_of(calls.begin(), calls.end(), [](const Call* call) { return call->kernel->ir.locals.empty(); });
+           std::all_of(calls.begin(), calls.end(),
+                       [](const Call* call) { return call->kernel->ir.locals.empty(); });
 }
 
 void Fuser::run_stencil(const Step& step, Batch calls) {
@@ -180,51 +197,44 @@ void Fuser::run_stencil(const Step& step, Batch calls) {
     }
     // Other blocks still need the old halo, so nothing is written in place.
     for (const uint32_t plane : step.stored) {
-        arguments_.memory[plane] = memory_of(outputs_.emplace_back(engine_.pool->take(arguments_.planes[plane].value->bytes())));
+        arguments_.memory[plane] = memory_of(
+            outputs_.emplace_back(engine_.pool->take(arguments_.planes[plane].value->bytes())));
     }
     if (!step.stored.empty()) engine_.launch(*step.module, arguments_, step.grid);
-    for (size_t k = 0; k < outputs_.size(); k++) arguments_.planes[step.stored[k]].value->buffer = std::move(outputs_[k]);
+    for (size_t k = 0; k < outputs_.size(); k++)
+        arguments_.planes[step.stored[k]].value->buffer = std::move(outputs_[k]);
     outputs_.clear();
 }
 
-/// Takes all the calls of a chain, so that the next chain starts where it would have anyway.
-size_t Fuser::run_unfused(Batch calls) {
-    for (size_t done = 0; done < calls.size(); done++) {
-        try {
-            pointwise_.run(calls.subspan(done, 1));
-        } catch (const runtime::OutOfMemory&) {
-            if (done == 0) throw;
-            return done;
-        }
-        const Call& call = *calls[done];
-        for (const Operand& operand : call.operands) {
-            if (operand.value->last_use <= call.order) operand.value->buffer.reset();
-        }
-    }
-    return calls.size();
+/// The next chain then starts where it would have anyway, so a time loop needs few kernels.
+runtime::Progress Fuser::run_unfused(Batch calls, const char* reason) {
+    unfused_ = {};
+    pointwise_.run(calls.first(1));
+    unfused_ = {calls.size() - 1, reason};
+    return {1, reason};
 }
 
 runtime::Progress Fuser::run(Batch batch, bool may_wait) {
+    if (unfused_.calls > 0)
+        return run_unfused(batch.first(std::min(unfused_.calls, batch.size())), unfused_.reason);
     if ((batch.size() == 1 && !may_wait) || !can_fuse(*batch[0])) {
-        pointwise_.run(batch.first(1));
-        return {1, "the call before it works on part of a stream"};
+        return run_unfused(batch.first(1), "the call before it works on part of a stream");
     }
     std::unique_ptr<Step>* found = find_step(batch, may_wait);
     if (found == nullptr) return {};
     if (!*found) {
         allowance_ += kPlanningShare * kLeastCallSeconds * static_cast<double>(path_.size());
-        return {run_unfused(batch.first(path_.size())), "the calls do not repeat enough to be worth planning", false};
+        return run_unfused(batch.first(path_.size()),
+                           "the calls do not repeat enough to be worth planning");
     }
     Step& step = **found;
     const Batch calls = batch.first(step.choice.calls);
     allowance_ += kPlanningShare * step.choice.unfused_seconds;
     const char* reason = step.choice.reason;
-    if (reason == nullptr && calls.size() < batch.size()) reason = obstacle_between(*calls.back(), *batch[calls.size()]);
+    if (reason == nullptr && calls.size() < batch.size())
+        reason = obstacle_between(*calls.back(), *batch[calls.size()]);
     if (reason == nullptr) reason = "the chain is as long as chains may be";
-    if (calls.size() == 1) {
-        pointwise_.run(calls);
-        return {1, reason};
-    }
+    if (calls.size() == 1) return run_unfused(calls, reason);
     const bool is_fused = is_ready(step, calls);
     if (has_spilled(step, calls)) {
         most_pressure_[calls[0]->kernel->id] = 0.9 * step.choice.stencil->pressure;
@@ -232,7 +242,8 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
         return run(batch, may_wait);
     }
     if (!is_fused) {
-        return {run_unfused(calls), step.module ? "the fused kernel is not compiled yet" : "fusing would not yet repay loading a kernel", false};
+        return run_unfused(calls, step.module ? "the fused kernel is not compiled yet"
+                                              : "fusing would not yet repay loading a kernel");
     }
     if (step.rests == 0) {
         try {
@@ -244,7 +255,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
         }
     }
     step.rests--;
-    return {run_unfused(calls), "memory is short", false};
+    return run_unfused(calls, "memory is short");
 }
 
 }  // namespace freshet::devices::gpu

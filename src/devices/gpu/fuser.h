@@ -1,7 +1,8 @@
 // Runs the first calls of a batch, fused if that pays and their kernel is ready.
 //
-// Choices are kept in a tree with a level for each call, whose branches are told apart by all that a
-// choice depends on. So a time loop finds its kernel at the cost of a few words for each argument.
+// Choices are kept in a tree with a level for each call, whose branches are told apart by all that
+// a choice depends on. So a time loop finds its kernel at the cost of a few words for each
+// argument.
 #pragma once
 
 #include "devices/gpu/choice.h"
@@ -46,7 +47,7 @@ private:
     bool is_ready(Step& step, Batch calls);
     bool has_spilled(const Step& step, Batch calls) const;
     void run_stencil(const Step& step, Batch calls);
-    size_t run_unfused(Batch calls);
+    runtime::Progress run_unfused(Batch calls, const char* reason);
 
     Engine& engine_;
     Pointwise& pointwise_;
@@ -54,10 +55,12 @@ private:
     Node root_;
     size_t nodes_ = 0;
     std::optional<codegen::gpu::StencilLayout> only_layout_;
-    /// By a chain's first kernel: the registers that its stencils may plan for, once one has spilled.
+    /// By a chain's first kernel: the registers that its stencils may plan for, once one has
+    /// spilled.
     std::unordered_map<uint32_t, double> most_pressure_;
     /// The seconds that may yet go into choosing and writing kernels. Running calls earns more.
     double allowance_;
+    runtime::Progress unfused_;  ///< The rest of a chain that is running call by call.
 
     // The calls that have been looked at; kept for their capacity.
     Numbering numbering_;

@@ -20,7 +20,8 @@ Library::Library(const std::vector<std::string>& names) {
 
 void* Library::find(const std::string& name) const {
     void* address = dlsym(handle_, name.c_str());
-    if (address == nullptr) throw runtime::Error(fmt::format("{} is too old to have {}", name_, name));
+    if (address == nullptr)
+        throw runtime::Error(fmt::format("{} is too old to have {}", name_, name));
     return address;
 }
 

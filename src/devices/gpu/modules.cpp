@@ -19,13 +19,17 @@ constexpr double kPatienceSeconds = 5;
 }  // namespace
 
 Modules::Modules(Driver& driver)
-    : driver_(driver), cache_(kCacheSection), prelude_(codegen::gpu::prelude(driver.facts().target.dialect)) {
+    : driver_(driver),
+      cache_(kCacheSection),
+      prelude_(codegen::gpu::prelude(driver.facts().target.dialect)) {
     const Toolchain& toolchain = driver.facts().toolchain;
-    salt_ = cache::hash({prelude_, driver.facts().compiler,
-                         fmt::format("{} {}", toolchain.architecture, toolchain.flushes_denormals)});
+    salt_ =
+        cache::hash({prelude_, driver.facts().compiler,
+                     fmt::format("{} {}", toolchain.architecture, toolchain.flushes_denormals)});
     if (!cache_.problem().empty()) {
         static std::once_flag warned;
-        std::call_once(warned, [&] { fmt::print(stderr, "freshet: warning: {}\n", cache_.problem()); });
+        std::call_once(warned,
+                       [&] { fmt::print(stderr, "freshet: warning: {}\n", cache_.problem()); });
     }
 }
 
@@ -97,7 +101,8 @@ bool Modules::request(Module& module, double seconds) {
         return !other->worker;
     });
     if (compiling_.size() == kMostWorkers) return false;
-    module.worker = Worker::start(driver_.facts().toolchain, module.key, prelude_ + module.program.source);
+    module.worker =
+        Worker::start(driver_.facts().toolchain, module.key, prelude_ + module.program.source);
     if (module.worker) {
         module.state = State::Compiling;
         compiling_.push_back(&module);

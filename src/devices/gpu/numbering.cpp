@@ -19,8 +19,8 @@ void Numbering::describe(Batch calls, Chain& chain) const {
             const Operand& operand = planes[stage.planes[slot]];
             codegen::gpu::Plane& plane = add_plane(chain, first.domain, operand);
             plane.is_computed = slot >= kernel.reads;
-            plane.is_stored = plane.is_computed &&
-                              (calls.size() == 1 || kernel.reduces || outlives(*operand.value, calls));
+            plane.is_stored = plane.is_computed && (calls.size() == 1 || kernel.reduces ||
+                                                    outlives(*operand.value, calls));
         }
     }
 }

@@ -21,7 +21,8 @@ std::vector<Offer> offers_of(Dialect dialect) {
     if (cards.empty()) return {{kind, "its driver finds no device"}};
     std::vector<Offer> offers;
     for (const Card& card : cards) {
-        Offer offer{fmt::format("{}:{}", kind, offers.size()), card.description, nullptr, card.merit};
+        Offer offer{fmt::format("{}:{}", kind, offers.size()), card.description, nullptr,
+                    card.merit};
         if (card.open) {
             offer.open = [open = card.open](const runtime::Settings& settings) {
                 return make_device(open(settings.flush_denormals), Options::from(settings));

@@ -49,12 +49,14 @@ struct Api {
     static const Api& get();
 
     Status (*platforms)(uint32_t room, Handle* platforms, uint32_t* count);
-    Status (*devices)(Handle platform, uint64_t type, uint32_t room, Handle* devices, uint32_t* count);
+    Status (*devices)(Handle platform, uint64_t type, uint32_t room, Handle* devices,
+                      uint32_t* count);
     Status (*device_info)(Handle device, uint32_t name, size_t room, void* value, size_t* size);
     Handle (*create_context)(const intptr_t* properties, uint32_t count, const Handle* devices,
                              void* notify, void* data, Status* status);
     Handle (*create_queue)(Handle context, Handle device, uint64_t properties, Status* status);
-    Handle (*create_buffer)(Handle context, uint64_t flags, size_t bytes, void* host, Status* status);
+    Handle (*create_buffer)(Handle context, uint64_t flags, size_t bytes, void* host,
+                            Status* status);
     Handle (*program_from_source)(Handle context, uint32_t count, const char** texts,
                                   const size_t* sizes, Status* status);
     Handle (*program_from_binary)(Handle context, uint32_t count, const Handle* devices,

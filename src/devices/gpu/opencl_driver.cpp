@@ -26,17 +26,21 @@ public:
     template <class T>
     T ask(uint32_t name) const {
         T value{};
-        cl::check(api.device_info(device, name, sizeof value, &value, nullptr), "describe a device");
+        cl::check(api.device_info(device, name, sizeof value, &value, nullptr),
+                  "describe a device");
         return value;
     }
 
     std::string ask_text(uint32_t name) const {
         std::array<char, 1024> text{};
-        cl::check(api.device_info(device, name, text.size() - 1, text.data(), nullptr), "describe a device");
+        cl::check(api.device_info(device, name, text.size() - 1, text.data(), nullptr),
+                  "describe a device");
         return text.data();
     }
 
-    bool is_gpu() const { return (ask<uint64_t>(cl::kDeviceType) & (cl::kGpu | cl::kAccelerator)) != 0; }
+    bool is_gpu() const {
+        return (ask<uint64_t>(cl::kDeviceType) & (cl::kGpu | cl::kAccelerator)) != 0;
+    }
 
     cl::Handle context() {
         std::call_once(has_context_, [&] {
@@ -76,12 +80,14 @@ std::vector<OpenClCard*> list_opencl_cards() {
     api.platforms(platforms.size(), platforms.data(), nullptr);
     for (cl::Handle platform : platforms) {
         std::array<cl::Handle, 64> devices{};
-        if (platform != nullptr) api.devices(platform, cl::kAnyDevice, devices.size(), devices.data(), nullptr);
+        if (platform != nullptr)
+            api.devices(platform, cl::kAnyDevice, devices.size(), devices.data(), nullptr);
         for (cl::Handle device : devices) {
             if (device != nullptr) cards.push_back(new OpenClCard(device));
         }
     }
-    std::stable_partition(cards.begin(), cards.end(), [](OpenClCard* card) { return card->is_gpu(); });
+    std::stable_partition(cards.begin(), cards.end(),
+                          [](OpenClCard* card) { return card->is_gpu(); });
     return cards;
 }
 
@@ -94,7 +100,8 @@ const std::vector<OpenClCard*>& opencl_cards() {
 Target opencl_target(const OpenClCard& card) {
     Target target{.dialect = Dialect::OpenCl, .lanes = 0, .copies_async = false};
     target.processors = static_cast<int>(card.ask<uint32_t>(cl::kComputeUnits));
-    target.threads_per_block = static_cast<int>(std::min<size_t>(card.ask<size_t>(cl::kGroupLimit), 1024));
+    target.threads_per_block =
+        static_cast<int>(std::min<size_t>(card.ask<size_t>(cl::kGroupLimit), 1024));
     target.shared_per_block = std::min<uint64_t>(card.ask<uint64_t>(cl::kLocalBytes), 64 << 10);
     target.argument_bytes = card.ask<size_t>(cl::kArgumentBytes);
     target.cache_bytes = card.ask<uint64_t>(cl::kCacheBytes);
@@ -113,7 +120,8 @@ public:
                   .target = opencl_target(card_),
                   .toolchain = {Dialect::OpenCl, ordinal, 0, flush_denormals},
                   .compiler = fmt::format("{}; {}; {}", card_.ask_text(cl::kDeviceName),
-                                          card_.ask_text(cl::kDeviceVersion), card_.ask_text(cl::kDriverVersion)),
+                                          card_.ask_text(cl::kDeviceVersion),
+                                          card_.ask_text(cl::kDriverVersion)),
                   .memory = card_.ask<uint64_t>(cl::kMemoryBytes)};
         cl::Status status = 0;
         queue_.reset(api_.create_queue(card_.context(), card_.device, 0, &status));
@@ -121,7 +129,8 @@ public:
     }
 
     ~OpenClDriver() override {
-        for (const auto& [buffer, host] : pinned_) api_.unmap(queue_.get(), buffer, host, 0, nullptr, nullptr);
+        for (const auto& [buffer, host] : pinned_)
+            api_.unmap(queue_.get(), buffer, host, 0, nullptr, nullptr);
         api_.finish(queue_.get());
         for (cl::Handle event : events_) {
             if (event != nullptr) api_.release_event(event);
@@ -130,7 +139,8 @@ public:
 
     Memory allocate(size_t bytes) override {
         cl::Status status = 0;
-        Owned buffer(api_.create_buffer(card_.context(), cl::kReadWrite, bytes, nullptr, &status), api_.release_buffer);
+        Owned buffer(api_.create_buffer(card_.context(), cl::kReadWrite, bytes, nullptr, &status),
+                     api_.release_buffer);
         // A buffer gets its memory only when it is first used.
         if (status == 0) status = fill(buffer.get(), 4);
         if (status == cl::kAllocationFailure || status == cl::kOutOfResources ||
@@ -148,27 +158,34 @@ public:
 
     void* allocate_pinned(size_t bytes) override {
         cl::Status status = 0;
-        cl::Handle buffer = api_.create_buffer(card_.context(), cl::kReadWrite | cl::kInHostMemory, bytes, nullptr, &status);
+        cl::Handle buffer = api_.create_buffer(card_.context(), cl::kReadWrite | cl::kInHostMemory,
+                                               bytes, nullptr, &status);
         cl::check(status, "pin host memory");
         owned_.emplace_back(buffer, api_.release_buffer);
-        void* host = api_.map(queue_.get(), buffer, 1, cl::kMapToReadAndWrite, 0, bytes, 0, nullptr, nullptr, &status);
+        void* host = api_.map(queue_.get(), buffer, 1, cl::kMapToReadAndWrite, 0, bytes, 0, nullptr,
+                              nullptr, &status);
         cl::check(status, "pin host memory");
         pinned_.emplace_back(buffer, host);
         return host;
     }
 
-    void clear(Memory memory, size_t bytes) override { cl::check(fill(memory, bytes), "clear memory"); }
+    void clear(Memory memory, size_t bytes) override {
+        cl::check(fill(memory, bytes), "clear memory");
+    }
 
     void copy(Memory to, Memory from, size_t bytes) override {
-        cl::check(api_.copy(queue_.get(), from, to, 0, 0, bytes, 0, nullptr, nullptr), "copy memory");
+        cl::check(api_.copy(queue_.get(), from, to, 0, 0, bytes, 0, nullptr, nullptr),
+                  "copy memory");
     }
 
     void write(Memory to, size_t offset, const void* pinned, size_t bytes) override {
-        cl::check(api_.write(queue_.get(), to, 0, offset, bytes, pinned, 0, nullptr, nullptr), "copy to the device");
+        cl::check(api_.write(queue_.get(), to, 0, offset, bytes, pinned, 0, nullptr, nullptr),
+                  "copy to the device");
     }
 
     void read(void* pinned, Memory from, size_t offset, size_t bytes) override {
-        cl::check(api_.read(queue_.get(), from, 0, offset, bytes, pinned, 0, nullptr, nullptr), "copy from the device");
+        cl::check(api_.read(queue_.get(), from, 0, offset, bytes, pinned, 0, nullptr, nullptr),
+                  "copy from the device");
     }
 
     void launch(const Launch& launch) override {
@@ -178,22 +195,27 @@ public:
         }
         uint32_t index = 0;
         for (const Memory& buffer : launch.buffers) {
-            cl::check(api_.set_argument(launch.function, index++, sizeof buffer, &buffer), "pass an argument");
+            cl::check(api_.set_argument(launch.function, index++, sizeof buffer, &buffer),
+                      "pass an argument");
         }
-        cl::check(api_.set_argument(launch.function, index, launch.words.size_bytes(), launch.words.data()),
+        cl::check(api_.set_argument(launch.function, index, launch.words.size_bytes(),
+                                    launch.words.data()),
                   "pass an argument");
         const size_t local = launch.threads;
         const size_t global = launch.blocks * local;
-        cl::check(api_.launch(queue_.get(), launch.function, 1, nullptr, &global, &local, 0, nullptr, nullptr),
+        cl::check(api_.launch(queue_.get(), launch.function, 1, nullptr, &global, &local, 0,
+                              nullptr, nullptr),
                   "start a kernel");
         api_.flush(queue_.get());
     }
 
-    Function load(const std::string& binary, const std::string& entry, size_t /*shared_bytes*/) override {
+    Function load(const std::string& binary, const std::string& entry,
+                  size_t /*shared_bytes*/) override {
         const char* bytes = binary.data();
         const size_t size = binary.size();
         cl::Status status = 0;
-        const Owned program(api_.program_from_binary(card_.context(), 1, &card_.device, &size, &bytes, nullptr, &status),
+        const Owned program(api_.program_from_binary(card_.context(), 1, &card_.device, &size,
+                                                     &bytes, nullptr, &status),
                             api_.release_program);
         cl::check(status, "load a kernel");
         card_.build(program, facts_.toolchain);
@@ -212,7 +234,8 @@ public:
     }
 
     void await(int number) override {
-        if (events_[number] != nullptr) cl::check(api_.await_events(1, &events_[number]), "finish its work");
+        if (events_[number] != nullptr)
+            cl::check(api_.await_events(1, &events_[number]), "finish its work");
     }
 
     void wait() override { cl::check(api_.finish(queue_.get()), "finish its work"); }
@@ -220,7 +243,8 @@ public:
 private:
     cl::Status fill(Memory memory, size_t bytes) {
         const uint32_t zero = 0;
-        return api_.fill(queue_.get(), memory, &zero, bytes % 4 == 0 ? 4 : 1, 0, bytes, 0, nullptr, nullptr);
+        return api_.fill(queue_.get(), memory, &zero, bytes % 4 == 0 ? 4 : 1, 0, bytes, 0, nullptr,
+                         nullptr);
     }
 
     OpenClCard& card_;
@@ -246,9 +270,12 @@ Card offer_opencl_card(int ordinal) {
     }
     const auto floats = card.ask<uint64_t>(cl::kFloatConfig);
     if ((floats & cl::kHasDenormals) == 0) text += "; flushes denormals";
-    if ((floats & cl::kRoundsCorrectly) == 0) text += "; division and sqrt are not correctly rounded";
+    if ((floats & cl::kRoundsCorrectly) == 0)
+        text += "; division and sqrt are not correctly rounded";
     // Our own CPU device beats OpenCL's, and a card with its own memory one without.
-    const int merit = !card.is_gpu() ? -1 : card.ask<uint32_t>(cl::kSharesHostMemory) != 0 ? 1 : 1 + std::min(units, 900);
+    const int merit = !card.is_gpu()                                   ? -1
+                      : card.ask<uint32_t>(cl::kSharesHostMemory) != 0 ? 1
+                                                                       : 1 + std::min(units, 900);
     return {text, merit, [ordinal](bool flush_denormals) {
                 return std::make_unique<OpenClDriver>(ordinal, flush_denormals);
             }};
@@ -273,10 +300,12 @@ std::string compile_opencl(const Toolchain& toolchain, const std::string& source
     cl::check(status, "read a kernel");
     card.build(program, toolchain);
     size_t size = 0;
-    cl::check(card.api.program_info(program.get(), cl::kBinarySizes, sizeof size, &size, nullptr), "save a kernel");
+    cl::check(card.api.program_info(program.get(), cl::kBinarySizes, sizeof size, &size, nullptr),
+              "save a kernel");
     std::string binary(size, 0);
     char* bytes = binary.data();
-    cl::check(card.api.program_info(program.get(), cl::kBinaries, sizeof bytes, &bytes, nullptr), "save a kernel");
+    cl::check(card.api.program_info(program.get(), cl::kBinaries, sizeof bytes, &bytes, nullptr),
+              "save a kernel");
     return binary;
 }
 

@@ -53,7 +53,8 @@ void Pointwise::bind(Batch calls) {
     arguments_.calls = calls;
     arguments_.planes = numbering_.planes;
     arguments_.memory.clear();
-    for (const Operand& plane : numbering_.planes) arguments_.memory.push_back(memory_of(plane.value->buffer));
+    for (const Operand& plane : numbering_.planes)
+        arguments_.memory.push_back(memory_of(plane.value->buffer));
 }
 
 template <class Emit>
@@ -61,7 +62,8 @@ Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
     key_ = variant;
     append_bytes(key_, arguments_.calls.size());
     for (const Call* call : arguments_.calls) append_bytes(key_, call->kernel->id);
-    key_.append(reinterpret_cast<const char*>(numbering_.slots.data()), 4 * numbering_.slots.size());
+    key_.append(reinterpret_cast<const char*>(numbering_.slots.data()),
+                4 * numbering_.slots.size());
     append_key(key_, chain_);
     Entry& entry = entries_[key_];
     if (entry.module == nullptr) entry.module = &engine_.modules.find(emit(entry));
@@ -79,25 +81,29 @@ Pointwise::Entry& Pointwise::map_entry(ScatterPass pass) {
 Pointwise::Entry& Pointwise::reduce_entry(const Fold& fold) {
     std::string variant = "r";
     append_bytes(variant, fold.form);
-    return find_entry(variant, [&](Entry&) { return emit_reduce(chain_, engine_.target(), fold.form); });
+    return find_entry(variant,
+                      [&](Entry&) { return emit_reduce(chain_, engine_.target(), fold.form); });
 }
 
 Fold Pointwise::plan_fold(const Call& call) {
-    return codegen::gpu::plan_fold(call.domain, call.writes()[0].box().extents(), traits(*call.kernel).commutes);
+    return codegen::gpu::plan_fold(call.domain, call.writes()[0].box().extents(),
+                                   traits(*call.kernel).commutes);
 }
 
 Module& Pointwise::module_for(Batch calls) {
     bind(calls);
     const Call& last = *calls.back();
-    return *(last.kernel->reduces ? reduce_entry(plan_fold(last)) : map_entry(ScatterPass::Direct)).module;
+    return *(last.kernel->reduces ? reduce_entry(plan_fold(last)) : map_entry(ScatterPass::Direct))
+                .module;
 }
 
 void Pointwise::require(const Entry& entry) {
     if (entry.module->state == Module::State::Ready) return;
     const std::string kernel = arguments_.calls.back()->kernel->describe();
     if (!engine_.fits(entry.module->program)) {
-        throw runtime::Error(fmt::format("{} has more arguments, shared memory or group members than {} allows",
-                                         kernel, engine_.driver->facts().name));
+        throw runtime::Error(
+            fmt::format("{} has more arguments, shared memory or group members than {} allows",
+                        kernel, engine_.driver->facts().name));
     }
     try {
         engine_.modules.require(*entry.module);
@@ -117,10 +123,13 @@ void Pointwise::acquire_outputs(Batch calls) {
         if (!chain_.planes[plane].is_stored) continue;
         const Operand& written = arguments_.planes[plane];
         Value* donor = donors_.empty() ? nullptr : donors_[outputs_.size()];
-        outputs_.push_back({written.value, donor ? donor->buffer : engine_.pool->take(written.value->bytes()), donor});
+        outputs_.push_back({written.value,
+                            donor ? donor->buffer : engine_.pool->take(written.value->bytes()),
+                            donor});
         arguments_.memory[plane] = memory_of(outputs_.back().buffer);
         if (written.base != nullptr && donor != written.base) {
-            engine_.driver->copy(arguments_.memory[plane], memory_of(written.base->buffer), written.value->bytes());
+            engine_.driver->copy(arguments_.memory[plane], memory_of(written.base->buffer),
+                                 written.value->bytes());
         }
     }
 }
@@ -138,7 +147,8 @@ void Pointwise::run(Batch calls) {
     try {
         if (last.kernel->reduces) {
             run_reduction(calls);
-        } else if (last.kernel->scatters && traits(*last.kernel).scatters.distinct_rank < chain_.rank &&
+        } else if (last.kernel->scatters &&
+                   traits(*last.kernel).scatters.distinct_rank < chain_.rank &&
                    collisions_of(last) != Collisions::None) {
             run_scatter(last);
         } else {
@@ -146,7 +156,8 @@ void Pointwise::run(Batch calls) {
             require(entry);
             acquire_outputs(calls);
             if (!outputs_.empty()) {
-                engine_.launch(*entry.module, arguments_, map_grid(entry.map, last.region.lo, last.region.extents()));
+                engine_.launch(*entry.module, arguments_,
+                               map_grid(entry.map, last.region.lo, last.region.extents()));
             }
         }
     } catch (...) {
@@ -161,7 +172,8 @@ Pointwise::Collisions& Pointwise::collisions_of(const Call& call) {
     append_bytes(key, call.kernel->id);
     append_bytes(key, call.region);
     for (const Operand& written : call.writes()) append_bytes(key, written.box().extents());
-    for (const uint32_t word : traits(*call.kernel).scatters.words) append_bytes(key, call.constants[word]);
+    for (const uint32_t word : traits(*call.kernel).scatters.words)
+        append_bytes(key, call.constants[word]);
     if (collisions_.size() == kMostScatterShapes) collisions_.clear();
     return collisions_[key];
 }
@@ -211,11 +223,13 @@ void Pointwise::run_reduction(Batch calls) {
     for (Fold fold = plan_fold(reduction);;) {
         const Entry& entry = reduce_entry(fold);
         require(entry);
-        Arguments& arguments = passes.emplace_back(FoldPass{entry.module, arguments_, fold.grid}).arguments;
+        Arguments& arguments =
+            passes.emplace_back(FoldPass{entry.module, arguments_, fold.grid}).arguments;
         const size_t first_result = arguments.planes.size() - results;
         if (fold.parts == 1) {
             for (size_t k = 0; k < results; k++) {
-                arguments.memory[first_result + k] = memory_of(outputs_[outputs_.size() - results + k].buffer);
+                arguments.memory[first_result + k] =
+                    memory_of(outputs_[outputs_.size() - results + k].buffer);
             }
             break;
         }
@@ -223,12 +237,15 @@ void Pointwise::run_reduction(Batch calls) {
         next.domain = fold.next_domain;
         next.region = runtime::Box::of(next.domain);
         for (size_t k = 0; k < results; k++) {
-            Value& partial = partials.emplace_back(Value{reduction.writes()[k].value->scalar, next.domain});
+            Value& partial =
+                partials.emplace_back(Value{reduction.writes()[k].value->scalar, next.domain});
             partial.buffer = engine_.pool->take(partial.bytes());
             arguments.memory[first_result + k] = memory_of(partial.buffer);
             for (uint32_t slot = 0; slot < kernel.reads; slot++) {
-                const bool is_same = kernel.ir.slots[slot].component == kernel.ir.slots[kernel.reads + k].component;
-                if (is_same && codegen::gpu::is_folded(kernel.ir, slot)) next.operands[slot] = {&partial};
+                const bool is_same =
+                    kernel.ir.slots[slot].component == kernel.ir.slots[kernel.reads + k].component;
+                if (is_same && codegen::gpu::is_folded(kernel.ir, slot))
+                    next.operands[slot] = {&partial};
             }
         }
         bind({&stages.emplace_back(&next), 1});
@@ -253,7 +270,8 @@ std::vector<runtime::Pushed> Pointwise::compact(Call& call) {
         for (runtime::Pushed& vout : pushed) vout.planes.clear();
         for (size_t k = 0; k < vouts.size(); k++) {
             for (const ir::Scalar scalar : call.kernel->ir.params[vouts[k].param].components) {
-                arguments_.set_own(buffer++, pushed[k].planes.emplace_back(engine_.pool->take(capacity * ir::size_of(scalar))));
+                arguments_.set_own(buffer++, pushed[k].planes.emplace_back(engine_.pool->take(
+                                                 capacity * ir::size_of(scalar))));
             }
         }
         const Grid grid = compact_grid(entry.compact, elements, capacity);
@@ -261,13 +279,15 @@ std::vector<runtime::Pushed> Pointwise::compact(Call& call) {
         arguments_.set_own(codegen::gpu::kProgressBuffer, progress);
         engine_.launch(*entry.module, arguments_, grid);
         const std::vector<uint64_t> totals = engine_.read_words(progress, 1 + vouts.size());
-        for (size_t k = 0; k < vouts.size(); k++) pushed[k].count = static_cast<int64_t>(totals[1 + k]);
+        for (size_t k = 0; k < vouts.size(); k++)
+            pushed[k].count = static_cast<int64_t>(totals[1 + k]);
         return static_cast<int64_t>(*std::max_element(totals.begin() + 1, totals.end()));
     };
 
     // Guess the room, and run again if that was too little.
     int64_t capacity = 0;
-    for (const codegen::gpu::Vout& vout : vouts) capacity = std::max(capacity, elements * vout.pushes);
+    for (const codegen::gpu::Vout& vout : vouts)
+        capacity = std::max(capacity, elements * vout.pushes);
     int64_t most = 0;
     try {
         most = collect(capacity);
@@ -278,7 +298,8 @@ std::vector<runtime::Pushed> Pointwise::compact(Call& call) {
     for (size_t k = 0; k < vouts.size(); k++) {
         if (pushed[k].count >= capacity / 8) continue;
         // A small result should not keep all that room.
-        const std::vector<ir::Scalar>& components = call.kernel->ir.params[vouts[k].param].components;
+        const std::vector<ir::Scalar>& components =
+            call.kernel->ir.params[vouts[k].param].components;
         for (size_t c = 0; c < components.size(); c++) {
             const size_t bytes = (pushed[k].count + 1) * ir::size_of(components[c]);
             BufferPtr smaller = engine_.pool->take(bytes);

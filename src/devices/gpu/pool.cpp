@@ -47,15 +47,18 @@ BufferPtr Pool::take_zeros(size_t bytes) {
 
 Memory Pool::allocate(size_t bytes) {
     if (held_bytes_ - used_bytes_ > most_used_bytes_ + kSpareBytes) release_idle();
-    const auto attempt = [&] { return held_bytes_ + bytes <= limit_ ? driver_->allocate(bytes) : nullptr; };
+    const auto attempt = [&] {
+        return held_bytes_ + bytes <= limit_ ? driver_->allocate(bytes) : nullptr;
+    };
     Memory memory = attempt();
     if (memory == nullptr && held_bytes_ > used_bytes_) {
         release_idle();
         memory = attempt();
     }
     if (memory == nullptr) {
-        throw runtime::OutOfMemory(fmt::format("{} is out of memory: {} bytes are needed, beside the {} in use",
-                                               driver_->facts().name, bytes, used_bytes_));
+        throw runtime::OutOfMemory(
+            fmt::format("{} is out of memory: {} bytes are needed, beside the {} in use",
+                        driver_->facts().name, bytes, used_bytes_));
     }
     held_bytes_ += bytes;
     return memory;

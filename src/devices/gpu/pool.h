@@ -16,7 +16,8 @@ using BufferPtr = std::shared_ptr<runtime::Buffer>;
 class Pool : public std::enable_shared_from_this<Pool> {
 public:
     /// It never holds more than `limit` bytes.
-    Pool(std::shared_ptr<Driver> driver, size_t limit) : driver_(std::move(driver)), limit_(limit) {}
+    Pool(std::shared_ptr<Driver> driver, size_t limit)
+        : driver_(std::move(driver)), limit_(limit) {}
     ~Pool() { release_idle(); }
 
     /// At least `bytes`, and then kPlanePadding. Throws runtime::OutOfMemory.

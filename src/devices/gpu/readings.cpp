@@ -20,7 +20,8 @@ const codegen::gpu::Reading& KnownReading::get(const runtime::Call& call) {
         });
         kernel = &unrolled_;
     }
-    const std::span<const uint32_t> constants(call.constants.data(), words.empty() ? 0 : call.constants.size());
+    const std::span<const uint32_t> constants(call.constants.data(),
+                                              words.empty() ? 0 : call.constants.size());
     return reading_.emplace(codegen::gpu::read_kernel(*kernel, constants, domain));
 }
 
@@ -33,7 +34,8 @@ const std::shared_ptr<KnownReading>& Readings::find(const runtime::Call& call) {
         if ((*at)->domain != call.domain) continue;
         const std::vector<uint32_t>& words = (*at)->words;
         size_t same = 0;
-        while (same < words.size() && words[same] == call.constants[kernel.addressing_words[same]]) same++;
+        while (same < words.size() && words[same] == call.constants[kernel.addressing_words[same]])
+            same++;
         if (same == words.size()) {
             std::rotate(known.begin(), at, at + 1);
             return known.front();
@@ -45,7 +47,8 @@ const std::shared_ptr<KnownReading>& Readings::find(const runtime::Call& call) {
     added.id = next_id_++;
     added.domain = call.domain;
     if (others < kMostConstantSets) {
-        for (const uint32_t word : kernel.addressing_words) added.words.push_back(call.constants[word]);
+        for (const uint32_t word : kernel.addressing_words)
+            added.words.push_back(call.constants[word]);
     }
     return known.front();
 }

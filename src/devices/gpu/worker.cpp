@@ -40,16 +40,19 @@ struct JobHead {
 };
 
 bool write_job(int file, const JobHead& head, const std::string& bytes) {
-    return pwrite(file, bytes.data(), bytes.size(), sizeof head) == static_cast<ssize_t>(bytes.size()) &&
+    return pwrite(file, bytes.data(), bytes.size(), sizeof head) ==
+               static_cast<ssize_t>(bytes.size()) &&
            ftruncate(file, static_cast<off_t>(sizeof head + bytes.size())) == 0 &&
            pwrite(file, &head, sizeof head, 0) == sizeof head;
 }
 
 bool read_job(int file, JobHead& head, std::string& bytes) {
     struct stat status {};
-    if (pread(file, &head, sizeof head, 0) != sizeof head || fstat(file, &status) != 0) return false;
+    if (pread(file, &head, sizeof head, 0) != sizeof head || fstat(file, &status) != 0)
+        return false;
     bytes.resize(status.st_size - sizeof head);
-    return pread(file, bytes.data(), bytes.size(), sizeof head) == static_cast<ssize_t>(bytes.size());
+    return pread(file, bytes.data(), bytes.size(), sizeof head) ==
+           static_cast<ssize_t>(bytes.size());
 }
 
 void serve_job() {
@@ -84,7 +87,8 @@ bool can_restart() {
     Dl_info info{};
     link_map* own = nullptr;
     if (getauxval(AT_BASE) == 0 || getauxval(AT_SECURE) != 0 ||
-        dladdr1(reinterpret_cast<void*>(&serve_if_worker), &info, reinterpret_cast<void**>(&own), RTLD_DL_LINKMAP) == 0) {
+        dladdr1(reinterpret_cast<void*>(&serve_if_worker), &info, reinterpret_cast<void**>(&own),
+                RTLD_DL_LINKMAP) == 0) {
         return false;
     }
     if (own->l_prev == nullptr) return true;
@@ -106,7 +110,8 @@ int out_of_the_way(int file) {
 pid_t spawn_worker(int job, int turns) {
     std::string variable = std::string(kWorkerVariable) + "=1";
     std::vector<char*> environment = {variable.data()};
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; entry++) environment.push_back(*entry);
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; entry++)
+        environment.push_back(*entry);
     environment.push_back(nullptr);
     std::string title = "freshet-compile";
     char* arguments[] = {title.data(), nullptr};
@@ -114,14 +119,16 @@ pid_t spawn_worker(int job, int turns) {
     // It holds none of our streams, so that whoever reads them sees their end when we exit.
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    for (int stream = 0; stream < 3; stream++) posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    for (int stream = 0; stream < 3; stream++)
+        posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
     posix_spawn_file_actions_adddup2(&files, job, kJobFile);
     posix_spawn_file_actions_adddup2(&files, turns, kTurnsFile);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     pid_t process = 0;
-    const int fault = posix_spawn(&process, "/proc/self/exe", &files, &attributes, arguments, environment.data());
+    const int fault =
+        posix_spawn(&process, "/proc/self/exe", &files, &attributes, arguments, environment.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return fault == 0 ? process : -1;

@@ -1,5 +1,6 @@
 // Compiles a kernel in another process, which outlives this one if need be. So exit neither waits
-// for a compiler nor pulls its library away from under it, and a short program still fills the cache.
+// for a compiler nor pulls its library away from under it, and a short program still fills the
+// cache.
 #pragma once
 
 #include <sys/types.h>
