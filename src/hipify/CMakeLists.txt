@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+freshet_library(hipify freshet_syntax)
+target_link_libraries(freshet_hipify PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_definitions(freshet_hipify PRIVATE FRESHET_HIPIFY_VERSION="${PROJECT_VERSION}")
