@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "api/state.h"
-#include "syntax/files.h"
 
 void brook::write_png(const char* path, const stream& image) {
     using freshet::runtime::Error;
@@ -35,14 +34,7 @@ void brook::write_png(const char* path, const stream& image) {
     header.width = contents.extents()[0];
     header.height = contents.extents()[1];
     header.format = kFormats[components.size() - 1];
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
-    std::string file(size, '\0');
-    if (png_image_write_to_memory(&header, file.data(), &size, 0, pixels.data(), 0, nullptr) == 0)
-        throw Error(
-            fmt::format("cannot make a PNG of {}: {}", contents.describe(), header.message));
-    try {
-        freshet::syntax::write_file(path, {file.data(), size});
-    } catch (const freshet::syntax::FileError& error) {
-        throw Error(error.what());
-    }
+    if (pixels.empty()) throw Error(fmt::format("{} is empty", contents.describe()));
+    if (png_image_write_to_file(&header, path, 0, pixels.data(), 0, nullptr) == 0)
+        throw Error(fmt::format("cannot write '{}': {}", path, header.message));
 }
