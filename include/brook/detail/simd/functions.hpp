@@ -81,9 +81,9 @@ FRESHET_INLINE Floats fr_rsqrt(Floats a) {
 #else
     const Floats guess = __builtin_ia32_rsqrt14ps512_mask(a, a, -1);
 #endif
-    // One step of Newton's method. Its error is infinite or NaN unless `a` is a normal number.
+    // Two terms of the series for 1 / sqrt(1 - error). The error is infinite or NaN unless `a` is a normal number.
     const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
-    const Floats refined = fr_fma(guess * 0.5f, error, guess);
+    const Floats refined = fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
     const Mask is_good = fr_lt(fr_splat(-1.0f), error);
     if (FRESHET_LIKELY(fr_all(is_good))) return refined;
     return fr_select(is_good, refined, 1.0f / fr_sqrt(a));
