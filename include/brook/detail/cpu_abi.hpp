@@ -53,9 +53,14 @@ typedef unsigned long long Marks;
 /// one for each slot, and then one for each component of each vout.
 struct Sink {
     char* plane;
-    /// Null, or a bit for each element from `plane` on, padding included: those written are set.
-    Marks* marks;
-    bool yields;  ///< If so, marked elements are left alone instead, and no mark is set.
+    /// Whether other threads may write to the same elements. If so, this one's writes are tracked:
+    /// by `marks` if that is not null, and else by `lowest` and `highest`, in elements from
+    /// `plane`.
+    bool is_contested;
+    Index lowest;
+    Index highest;
+    Marks* marks;  ///< A bit for each element, padding included.
+    bool yields;   ///< If so, marked elements are left alone, and no mark is set.
     Tape pushed;
     Tape* logs;  ///< The kernel's own: one for each vector of a trip, or of a group.
     const unsigned char (*set_bits)[8];  ///< For each byte, the numbers of its set bits.
@@ -70,6 +75,7 @@ enum Isa { kBaseline, kAvx2, kAvx512, kIsaCount };
 /// One variant of a kernel. An instruction set that was not compiled has null.
 struct CompiledKernel {
     Entry entry[kIsaCount];
+    int rows;  ///< It computes this many at a time, so other heights of box waste work.
 };
 
 }  // namespace cpu

@@ -1,6 +1,7 @@
 #include "codegen/cpu/access_walker.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "codegen/cpu/interior.h"
@@ -307,6 +308,18 @@ std::string AccessWalker::far_arguments(const Place& place) const {
     return fmt::to_string(fmt::join(lanes, ", "));
 }
 
+/// Narrows the interior to where a shifted access needs no clamping on x, if that can be done.
+bool AccessWalker::keep_inside(const ir::Inst& access) {
+    const Value operand = coordinates(access)[0];
+    const Term offset = term(operand);
+    if (!is_interior_ || !facts_.is_shifted(access) || offset.level == Level::Trip) return false;
+    if (literal_offset(kernel_, operand).value_or(-1) < 0) {
+        starts_.push_back({fmt::format("-(Index){}", offset), offset.level});
+    }
+    ends_.push_back({fmt::format("{} + 1 - {}", last(access.index, 0), offset), offset.level});
+    return true;
+}
+
 // Gathers
 
 void AccessWalker::gather(Value value) {
@@ -331,7 +344,22 @@ void AccessWalker::gather(Value value) {
         members.push_back(next);
         gathered_.insert(next);
     }
-    each_copy(value, [&] { gather_lanes(members); });
+    // So do the rows of a trip, unless the offsets depend on y.
+    std::map<std::string, LaneReads> by_offsets;
+    each_copy(value, [&] {
+        const Place place = locate(inst, 0, inst.args.size());
+        LaneReads& reads = by_offsets[flatten(inst.index, place).text];
+        reads.coordinates = far_arguments(place);
+        for (const Value member : members) {
+            const uint32_t slot = kernel_.code[member].index;
+            reads.reads.push_back({name(member), slot, origin(slot, place).text});
+            if (const std::optional<Term> far = is_far(slot, place))
+                reads.far_tests.insert(far->text);
+            declare(type_of(member), name(member), "{}", facts_.last_use[member]);
+        }
+    });
+    for (const auto& [offsets, reads] : by_offsets)
+        read_lanes(reads, offsets, find_spread(facts_, inst));
 }
 
 Term AccessWalker::origin(uint32_t slot, const Place& place) {
@@ -340,51 +368,33 @@ Term AccessWalker::origin(uint32_t slot, const Place& place) {
     return let(pointer_type(slot), "from", "{} + {}", row, place[0].origin);
 }
 
-void AccessWalker::gather_lanes(std::span<const Value> members) {
-    const ir::Inst& first = kernel_.code[members[0]];
-    const Place place = locate(first, 0, first.args.size());
-    const Term offsets = flatten(first.index, place);
-    std::vector<std::string> pointers;
-    std::vector<std::string> far_tests;
-    for (const Value member : members) {
-        const uint32_t slot = kernel_.code[member].index;
-        pointers.push_back(origin(slot, place).text);
-        if (const std::optional<Term> far = is_far(slot, place)) far_tests.push_back(far->text);
-        declare(type_of(member), name(member), "{}", facts_.last_use[member]);
-    }
-
-    // Ways to read, from the quickest: a test, and a format that takes a slot and a pointer.
-    std::vector<std::pair<std::string, std::string>> ways;
-    if (!far_tests.empty()) {
-        ways.emplace_back(fmt::to_string(fmt::join(far_tests, " || ")),
-                          "fr_gather_far(planes[{0}], {1}, " + far_arguments(place) + ")");
-    }
-    const Spread spread = find_spread(facts_, first);
-    if (!is_worth_size()) {
-        ways.emplace_back("", "fr_gather_called({1}, " + offsets.text + ")");
-    } else {
-        if (spread == Spread::Shuffled) {
-            ways.emplace_back("fr_is_in_block(" + offsets.text + ")",
-                              "fr_pick_block({1}, " + offsets.text + ")");
-        } else if (spread != Spread::Apart) {
-            ways.emplace_back("fr_is_run(" + offsets.text + ")",
-                              "fr_load({1} + " + offsets.text + "[0])");
+void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets, Spread spread) {
+    const auto read_all = [&](std::string_view how) {
+        for (const LaneReads::Read& read : reads.reads) {
+            out_.line("{} = fr_{}({}, {});", read.variable, how, read.pointer, offsets);
         }
-        if (spread == Spread::Shuffled || spread == Spread::Close) {
-            ways.emplace_back("fr_is_close(" + offsets.text + ")",
-                              "fr_pick_close({1}, " + offsets.text + ")");
-        }
-        ways.emplace_back("", "fr_fetch({1}, " + offsets.text + ")");
-    }
-    for (size_t way = 0; way < ways.size(); way++) {
-        const std::string test = ways[way].first.empty() ? "" : "if (" + ways[way].first + ") ";
-        out_.line("{}{}{{", way == 0 ? "" : "} else ", test);
-        for (size_t k = 0; k < members.size(); k++) {
-            const uint32_t slot = kernel_.code[members[k]].index;
-            out_.line("{} = {};", name(members[k]),
-                      fmt::format(fmt::runtime(ways[way].second), slot, pointers[k]));
+    };
+    std::string_view otherwise;
+    const auto try_first = [&](std::string_view test) {
+        out_.line("{}if ({}) {{", std::exchange(otherwise, "} else "), test);
+    };
+    if (!reads.far_tests.empty()) {
+        try_first(fmt::to_string(fmt::join(reads.far_tests, " || ")));
+        for (const LaneReads::Read& read : reads.reads) {
+            out_.line("{} = fr_gather_far(planes[{}], {}, {});", read.variable, read.slot,
+                      read.pointer, reads.coordinates);
         }
     }
+    const std::pair<std::string_view, bool> shortcuts[] = {{"run", spread != Spread::Apart},
+                                                           {"block", spread == Spread::Shuffled},
+                                                           {"cluster", spread >= Spread::Close}};
+    for (const auto& [shape, is_likely] : shortcuts) {
+        if (!is_likely || !is_worth_size()) continue;
+        try_first(fmt::format("fr_is_{}({})", shape, offsets));
+        read_all(fmt::format("read_{}", shape));
+    }
+    out_.line("{}{{", otherwise);
+    read_all(is_worth_size() ? "fetch" : "gather_called");
     out_.add("}");
 }
 
@@ -400,13 +410,7 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Term end = last(inst.index, 0);
     const Term offset = term(inst.args[0]);
     const std::string_view type = vector_type(inst.type);
-    if (is_interior_ && offset.level != Level::Trip) {
-        if (literal_offset(kernel_, inst.args[0]).value_or(-1) < 0) {
-            starts_.push_back({fmt::format("-(Index){}", offset), offset.level});
-        }
-        ends_.push_back({fmt::format("{} + 1 - {}", end, offset), offset.level});
-        return let(type, "read", "fr_load({} + ({}))", from, at);
-    }
+    if (keep_inside(inst)) return let(type, "read", "fr_load({} + ({}))", from, at);
     if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     const int width = columns_ * tiling_.lanes;
     const Term count = is_interior_ ? Term{std::to_string(width)}
@@ -451,10 +455,12 @@ std::string AccessWalker::log_of(size_t sink) const {
 void AccessWalker::scatter(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const size_t rank = coordinates(inst).size();
-    const Place place = locate(inst, 0, rank);
+    const bool is_logged = is_logged_[inst.index];
+    const bool is_run = !is_logged && keep_inside(inst);
+    const Place place = locate(inst, is_run ? 1 : 0, rank);
     std::string lanes = full_mask();
-    std::string origin = place[0].origin.text;
-    for (size_t axis = 0; axis < rank; axis++) {
+    std::string origin = is_run ? unclamped(inst, 0).text : place[0].origin.text;
+    for (size_t axis = is_run ? 1 : 0; axis < rank; axis++) {
         const Term end = last(inst.index, axis);
         Term is_inside;
         if (place[axis].lanes) {
@@ -474,8 +480,13 @@ void AccessWalker::scatter(Value value) {
 
     const std::string_view element = c_type(kernel_.scalar(inst.index));
     const Term written = vector(inst.args[0]);
+    if (is_run) {
+        const Term plane = let(pointer_type(inst.index), "plane", "({})fr_uncontested(sinks[{}])",
+                               pointer_type(inst.index), inst.index);
+        return out_.line("fr_scatter_run(sinks[{}], {}, {}, {}, {});", inst.index, plane, origin,
+                         written, lanes);
+    }
     const Term offsets = flatten(inst.index, place);
-    const bool is_logged = is_logged_[inst.index];
     const std::string log = is_logged ? "&" + log_of(inst.index) : "nullptr";
     if (const std::optional<Term> far = is_far(inst.index, place)) {
         out_.line(

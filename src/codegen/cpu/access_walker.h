@@ -42,6 +42,18 @@ private:
     };
     using Place = std::array<Coordinate, ir::kAxes>;
 
+    /// Gathers that share their offsets.
+    struct LaneReads {
+        struct Read {
+            std::string variable;
+            uint32_t slot;
+            std::string pointer;
+        };
+        std::vector<Read> reads;
+        std::set<std::string> far_tests;
+        std::string coordinates;
+    };
+
     Term position(int axis);
     Term position_value(ir::Value value);
     Term last(uint32_t slot, size_t axis);
@@ -54,10 +66,11 @@ private:
     std::optional<Term> is_far(uint32_t slot, const Place& place);
     std::string far_arguments(const Place& place) const;
     uint32_t model(uint32_t slot, bool of_same_size) const;
+    bool keep_inside(const ir::Inst& access);
     void end_interior_if(const Term& condition);
 
     void gather(ir::Value value);
-    void gather_lanes(std::span<const ir::Value> members);
+    void read_lanes(const LaneReads& reads, const std::string& offsets, Spread spread);
     Term origin(uint32_t slot, const Place& place);
     Term gather_shifted(const ir::Inst& inst);
     Term gather_strided(const ir::Inst& inst, const Term& row);

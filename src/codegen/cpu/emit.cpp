@@ -26,6 +26,11 @@ struct Function {
     std::string name;
     bool is_rare;
     std::optional<Interior> interior = is_rare ? std::nullopt : find_interior(facts);
+
+    Tiling tiling(int lanes) const {
+        const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
+        return choose_tiling(facts, inner ? &*inner : nullptr, lanes, is_rare);
+    }
 };
 
 /// The functions of one instruction set, from `first` up to but excluding `last`.
@@ -41,10 +46,7 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
         out.line("{} void {}(const Launch& launch) {{", linkage, function.name);
         const Interior* const interior = function.interior ? &*function.interior : nullptr;
-        const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
-        const Tiling tiling =
-            choose_tiling(function.facts, inner ? &*inner : nullptr, set.lanes, function.is_rare);
-        write_entry(function.facts, interior, tiling, out);
+        write_entry(function.facts, interior, function.tiling(set.lanes), out);
         out.add("}");
     }
     out.add("}}}");
@@ -88,7 +90,8 @@ void write_table(std::string_view name, const std::deque<Function>& functions, s
                 entries.push_back(isa == Isa::kBaseline ? entry : "FRESHET_ON_X86(" + entry + ")");
             }
         }
-        out.line("{{{{{}}}}},", fmt::join(entries, ", "));
+        out.line("{{{{{}}}, {}}},", fmt::join(entries, ", "),
+                 functions[k].tiling(kSets[Isa::kAvx2].lanes).rows);
     }
     out.add("};");
 }

@@ -88,11 +88,11 @@ bool Facts::varies(const ir::Inst& access, size_t axis) const {
     return access.relative[axis] == 0 || varies(coordinates(access)[axis]);
 }
 
-bool Facts::is_shifted(const ir::Inst& gather) const {
-    for (size_t axis = 1; axis < gather.args.size(); axis++) {
-        if (varies(gather, axis)) return false;
+bool Facts::is_shifted(const ir::Inst& access) const {
+    for (size_t axis = 1; axis < coordinates(access).size(); axis++) {
+        if (varies(access, axis)) return false;
     }
-    return gather.relative[0] == 0 && !varies(gather.args[0]);
+    return access.relative[0] == 0 && !varies(coordinates(access)[0]);
 }
 
 bool Facts::diverges(const ir::Region& loop) const {

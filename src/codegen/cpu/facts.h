@@ -18,8 +18,8 @@ struct Facts {
     bool varies(ir::Value value) const { return (dependences[value] & ir::kOnX) != 0; }
     /// Whether a coordinate of a Gather or Scatter differs from lane to lane.
     bool varies(const ir::Inst& access, size_t axis) const;
-    /// Whether a Gather reads consecutive elements of one row, clamping aside.
-    bool is_shifted(const ir::Inst& gather) const;
+    /// Whether a Gather or Scatter reaches consecutive elements of one row, clamping aside.
+    bool is_shifted(const ir::Inst& access) const;
     /// Whether lanes can leave a loop on different trips.
     bool diverges(const ir::Region& loop) const;
 

@@ -87,8 +87,10 @@ private:
                                number == (inst.op == Op::Div ? 2 : 1)
                            ? Line{1, Line::FlooredHalf}
                            : MaybeLine();
-            case Op::Rem:
             case Op::And:
+                if (!looks_like_mask(kernel_.code[inst.args[1]])) return {};
+                [[fallthrough]];
+            case Op::Rem:
                 return a.form == Line::Whole && arg(inst, 1).slope == 0 &&
                                number.value_or(INFINITY) >= kShortestPeriod
                            ? a
@@ -104,6 +106,11 @@ private:
             case Op::Index: return rounded;
             default: return {};
         }
+    }
+
+    bool looks_like_mask(const ir::Inst& inst) const {
+        if (inst.op == Op::Literal) return (inst.bits & (inst.bits + 1)) == 0;
+        return inst.op == Op::Add && literal_offset(kernel_, inst.args[1]) == -1;
     }
 
     bool is_fraction(Value value) const {

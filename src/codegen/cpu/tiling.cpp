@@ -98,18 +98,22 @@ const ir::Region* find_hot_loop(const Facts& facts) {
 /// Whether several rows can go through the kernel together, with no masks.
 bool can_share_rows(const Facts& facts) {
     if (facts.reduces || facts.kernel.group_size != 0) return false;
+    bool has_rows = false;
     for (Value value = 0; value < facts.kernel.code.size(); value++) {
         const ir::Inst& inst = facts.kernel.code[value];
+        const auto depends_on = [&](uint8_t bits) {
+            return std::ranges::any_of(inst.args,
+                                       [&](Value arg) { return facts.dependences[arg] & bits; });
+        };
         if (inst.op > Op::Store && inst.op < Op::If) return false;
-        if (inst.op == Op::Gather && facts.varies(value) && !facts.is_shifted(inst)) return false;
-        if (inst.op != Op::If && inst.op != Op::Exit && inst.op != Op::Gather) continue;
-        const uint8_t ruled_out = inst.op == Op::Gather ? ir::kOnMemory : ir::kOnX | ir::kOnY;
-        for (const Value arg :
-             std::span(inst.args).first(inst.op == Op::Exit ? 1 : inst.args.size())) {
-            if (facts.dependences[arg] & ruled_out) return false;
-        }
+        if ((inst.op == Op::If || inst.op == Op::Exit) &&
+            (facts.dependences[value] & (ir::kOnX | ir::kOnY)))
+            return false;
+        // A row past the box computes nonsense, which must not fault.
+        if (inst.from_float != 0 && depends_on(ir::kOnMemory)) return false;
+        has_rows |= inst.op == Op::Gather && (facts.dependences[value] & ir::kOnY);
     }
-    return true;
+    return has_rows;
 }
 
 /// How many different vectors `rows` rows load and store between `first` and `last`.
@@ -152,6 +156,32 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
 
 constexpr int kMostSize = 2500;  // in machine instructions, for all of a body
 
+/// The work of a trip over several rows, which share what does not depend on y and some loads.
+double work_of_rows(const Facts& facts, Value first, Value last, int rows) {
+    double work = 0.5 * count_accesses(facts, first, last, rows);
+    for (Value value = first; value < last; value++) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        if (!facts.varies(value) || inst.op == Op::Load || inst.op == Op::Store) continue;
+        bool is_shared = (facts.dependences[value] & ir::kOnY) == 0;
+        if (inst.op == Op::Gather) {
+            if (facts.is_shifted(inst)) continue;
+            const bool shares_offsets = find_spread(facts, inst) >= Spread::Close &&
+                                        (facts.dependences[inst.args[0]] & ir::kOnY) == 0;
+            if (shares_offsets && !is_shared) work += rows;
+            is_shared |= shares_offsets;
+        }
+        work += cost_of(facts, inst).work * (is_shared ? 1 : rows);
+    }
+    return work;
+}
+
+int choose_rows(const Facts& facts, Value first, Value last) {
+    if (!can_share_rows(facts)) return 1;
+    const auto work = [&](int rows) { return work_of_rows(facts, first, last, rows) / rows; };
+    if (work(4) <= 0.75 * work(2)) return 4;
+    return work(2) <= 0.93 * work(1) ? 2 : 1;
+}
+
 struct Shape {
     int rows = 1;
     int columns = 1;
@@ -165,11 +195,8 @@ Shape choose_shape(const Facts& facts, int lanes) {
     const Value last = loop ? loop->end : end;
     Shape shape = {.size = measure(facts, 0, end).size};
     shape.columns = choose_columns(facts, measure(facts, first, last), loop, lanes == 16 ? 32 : 16);
-    if (shape.size <= 200 && can_share_rows(facts) &&
-        count_accesses(facts, first, last, 2) * 8 <= count_accesses(facts, first, last, 1) * 14) {
-        shape.rows = 2;
-        if (!loop) shape.columns = 1;
-    }
+    if (shape.size <= 300) shape.rows = choose_rows(facts, first, last);
+    if (shape.rows > 1) shape.columns = loop ? std::min(shape.columns, 8 / shape.rows) : 1;
     while (shape.columns > 1 && shape.columns * shape.size > kMostSize) shape.columns /= 2;
     // A piece of a reduction is folded 32 elements at a time.
     if (facts.reduces) shape.columns = std::min(shape.columns, 32 / lanes);
@@ -187,12 +214,13 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool 
     tiling.is_compact = shape.size > kMostSize;
     if (facts.has_groups) return tiling;
 
-    tiling.rows = shape.rows;
     const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
+    tiling.rows = shape.rows;
     if (inner.size <= shape.size * 0.85 && inner.size <= kMostSize / 2 &&
         !getenv("FR_NO_INTERIOR")) {
         // Its guesses can fail for a whole call, so the general body must stay fast.
         tiling.uses_interior_kernel = true;
+        tiling.rows = can_share_rows(facts) ? inner.rows : 1;
         tiling.interior_columns = inner.columns;
         tiling.general_columns = shape.size > 60 ? shape.columns : 1;
     } else if (shape.size > 300 &&

@@ -170,6 +170,13 @@ std::vector<std::string> VectorWalker::cross_barrier(Value barrier) {
 
 // Arithmetic
 
+std::string VectorWalker::expression(const ir::Inst& inst,
+                                     const std::vector<std::string>& operands) const {
+    if (inst.type != Type::F32 || (inst.op != Op::Exp && inst.op != Op::Pow))
+        return Walker::expression(inst, operands);
+    return fmt::format("fr_quick_{}({})", ir::name(inst.op), fmt::join(operands, ", "));
+}
+
 std::string VectorWalker::scalar_expression(const ir::Inst& inst) {
     std::vector<std::string> operands;
     operands.reserve(inst.args.size());

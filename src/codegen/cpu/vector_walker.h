@@ -46,6 +46,8 @@ protected:
     void visit_control(ir::Value value) override;
     std::string name(ir::Value value) const override;
     std::string type_of(ir::Value value) const override;
+    std::string expression(const ir::Inst& inst,
+                           const std::vector<std::string>& operands) const override;
 
     // Copies
     int row() const { return copy_ / columns_; }

@@ -1,8 +1,9 @@
 // Scatters on several threads, with the result of running the positions in order.
 //
-// Each thread runs its own stretch of positions in order, writes straight to the plane, and marks
-// what it wrote. If no element has two marks, that is the result. Otherwise the call runs again,
-// and each thread leaves alone what a later stretch marked.
+// Each thread runs its own stretch of positions in order, and writes straight to the plane. That is
+// the result unless two threads wrote one element. The cheap way to rule this out is that their
+// writes fall in separate ranges; the sure way is to mark each element written. If one has two marks
+// the call runs again, and each thread leaves alone what a later stretch marked.
 #include <algorithm>
 #include <utility>
 
@@ -51,6 +52,7 @@ bool runs_in_place(const BoundCall& bound) {
 struct Contested {
     uint32_t slot;
     int64_t first_word;
+    std::vector<std::pair<int64_t, int64_t>> ranges;  ///< By stretch: the first and last written.
 };
 
 class Scatter {
@@ -58,20 +60,38 @@ public:
     explicit Scatter(const BoundCall& bound) : bound_(bound), units_(bound) {}
 
     void run() {
-        if (!is_worth_threads(bound_) || !find_contested()) {
-            Sinks sinks(bound_);
-            return units_.run(0, units_.count(), sinks);
+        if (is_worth_threads(bound_)) {
+            find_contested();
+            if (contested_.empty()) return run_stretches(8 * bound_.threads, Tracking::Ranges);
+            if (!runs_in_place(bound_) && run_contested()) return;
         }
-        // Without marks, more stretches than threads even out the load.
-        marks_.resize(
-            std::min<int64_t>(units_.count(), bound_.threads * (contested_.empty() ? 8 : 1)));
-        run_stretches(false);
-        if (hand_down_marks()) run_stretches(true);
+        Sinks sinks(bound_);
+        units_.run(0, units_.count(), sinks);
     }
 
 private:
-    /// Returns whether threads can pay for the marks that they need.
-    bool find_contested() {
+    enum class Tracking { Ranges, Marks, Yielding };
+
+    /// Returns whether it could finish the call.
+    bool run_contested() {
+        const runtime::Call& call = *bound_.call;
+        // A kernel whose ranges have overlapped will probably do so again.
+        static std::atomic<const runtime::Kernel*> tangled[64];
+        std::atomic<const runtime::Kernel*>& memory = tangled[call.kernel->id % std::size(tangled)];
+        if (memory != call.kernel) {
+            run_stretches(bound_.threads, Tracking::Ranges);
+            if (are_ranges_apart()) return true;
+            memory = call.kernel;
+        }
+        const auto steps = static_cast<int64_t>(call.kernel->ir.code.size());
+        if (words_ > runtime::count(call.region.extents()) * steps) return false;
+        marks_.resize(bound_.threads);
+        run_stretches(bound_.threads, Tracking::Marks);
+        if (hand_down_marks()) run_stretches(bound_.threads, Tracking::Yielding);
+        return true;
+    }
+
+    void find_contested() {
         const runtime::Call& call = *bound_.call;
         const std::vector<uint8_t> dependences = ir::find_dependences(call.kernel->ir);
         for (uint32_t slot = call.kernel->reads; slot < bound_.planes.size(); slot++) {
@@ -84,22 +104,31 @@ private:
             words_ +=
                 (bytes / ir::size_of(call.kernel->ir.scalar(slot)) + plane.extent[0]) / 64 + 1;
         }
-        if (contested_.empty()) return true;
-        const int64_t positions = runtime::count(call.region.extents());
-        return !runs_in_place(bound_) &&
-               words_ <= positions * static_cast<int64_t>(call.kernel->ir.code.size());
     }
 
-    void run_stretches(bool yields) {
-        const auto stretches = static_cast<int64_t>(marks_.size());
+    void run_stretches(int64_t stretches, Tracking tracking) {
+        for (Contested& contested : contested_) contested.ranges.resize(stretches);
         for_each_task(bound_.threads, stretches, [&](int64_t k, int /*thread*/) {
-            marks_[k].resize(words_);
+            if (tracking == Tracking::Marks) marks_[k].resize(words_);
             Sinks sinks(bound_);
             for (const Contested& contested : contested_) {
-                sinks[contested.slot].marks = marks_[k].data() + contested.first_word;
-                sinks[contested.slot].yields = yields;
+                Sink& sink = sinks[contested.slot];
+                sink.is_contested = true;
+                if (tracking != Tracking::Ranges) sink.marks = marks_[k].data() + contested.first_word;
+                sink.yields = tracking == Tracking::Yielding;
             }
             units_.run(units_.count() * k / stretches, units_.count() * (k + 1) / stretches, sinks);
+            for (Contested& contested : contested_) {
+                contested.ranges[k] = {sinks[contested.slot].lowest, sinks[contested.slot].highest};
+            }
+        });
+    }
+
+    bool are_ranges_apart() {
+        return std::ranges::all_of(contested_, [](Contested& contested) {
+            std::ranges::sort(contested.ranges);
+            const auto overlap = [](const auto& a, const auto& b) { return a.second >= b.first; };
+            return std::ranges::adjacent_find(contested.ranges, overlap) == contested.ranges.end();
         });
     }
 

@@ -27,63 +27,117 @@ FRESHET_INLINE char* fr_room(Tape& tape, Index bytes) {
 /// One instruction's writes. Offsets count elements from `origin`.
 template <class Element>
 struct Writes {
-    Index origin;
-    unsigned lanes;
     int offset[kLanes];
     Element value[kLanes];
+    Index origin;
+    unsigned lanes;
+    // Loads are quick to follow stores that were aligned.
+    char padding[(20 - kLanes * sizeof(Element)) % 32];
 };
 
 template <class Element>
-FRESHET_INLINE void fr_note(Tape& log, Index origin, Ints offset, FRESHET_VECTOR value,
-                            unsigned lanes) {
-    Writes<Element>& writes = *(Writes<Element>*)fr_room(log, sizeof(Writes<Element>));
-    log.next += sizeof writes;
+FRESHET_INLINE void fr_fill(Writes<Element>& writes, Index origin, Ints offset,
+                            FRESHET_VECTOR value, unsigned lanes) {
     writes.origin = origin;
     writes.lanes = lanes;
     fr_store(writes.offset, offset);
     fr_store(writes.value, value);
 }
+template <class Element>
+FRESHET_HOT void fr_note(Tape& log, Index origin, Ints offset, FRESHET_VECTOR value,
+                         unsigned lanes) {
+    Writes<Element>* const writes = (Writes<Element>*)fr_room(log, sizeof(Writes<Element>));
+    log.next = (char*)(writes + 1);
+    fr_fill(*writes, origin, offset, value, lanes);
+}
 
 // Scatters
 
-template <class Element>
-FRESHET_INLINE void fr_write(Element* to, Marks* marks, bool yields, Index at, Element value) {
-    if (marks) {
-        const Marks bit = (Marks)1 << (at & 63);
-        if (!yields) {
-            marks[at >> 6] |= bit;
-        } else if (marks[at >> 6] & bit) {
-            return;
+/// Writes single elements as a sink asks, with its state in registers.
+template <class Element, bool kHasMarks>
+struct Writer {
+    Element* to;
+    Marks* marks;
+    bool yields;
+    Index lowest, highest;
+};
+template <class Element, bool kHasMarks>
+FRESHET_INLINE void fr_write(Writer<Element, kHasMarks>& writer, Index at, Element value) {
+    if (!kHasMarks) {
+        writer.lowest = fr_min(writer.lowest, at);
+        writer.highest = fr_max(writer.highest, at);
+    } else if (!writer.yields) {
+        writer.marks[at >> 6] |= (Marks)1 << (at & 63);
+    } else if (writer.marks[at >> 6] >> (at & 63) & 1) {
+        return;
+    }
+    writer.to[at] = value;
+}
+
+/// Carries out `count` Writes, lane after lane. kCount is 0, or their number.
+template <bool kHasMarks, int kCount, class Element>
+FRESHET_INLINE void fr_write_all(Sink& sink, const Writes<Element>* writes, Index count) {
+    Writer<Element, kHasMarks> writer = {(Element*)sink.plane, sink.marks, sink.yields, sink.lowest,
+                                         sink.highest};
+    if (kCount != 0) count = kCount;
+    unsigned everywhere = kEveryLane;
+    for (Index k = 0; k < count; k++) everywhere &= writes[k].lanes;
+    if (kCount != 0 && everywhere == kEveryLane) {
+        for (int i = 0; i < kLanes; i++) {
+            fr_write(writer, writes[0].origin + writes[0].offset[i], writes[0].value[i]);
+            if (kCount == 2)
+                fr_write(writer, writes[1].origin + writes[1].offset[i], writes[1].value[i]);
+        }
+    } else if (kCount == 1) {
+        for (unsigned lanes = writes->lanes; lanes != 0; lanes &= lanes - 1) {
+            const int i = __builtin_ctz(lanes);
+            fr_write(writer, writes->origin + writes->offset[i], writes->value[i]);
+        }
+    } else {
+        for (int i = 0; i < kLanes; i++) {
+            for (const Writes<Element>* each = writes; each != writes + count; each++) {
+                if (each->lanes >> i & 1)
+                    fr_write(writer, each->origin + each->offset[i], each->value[i]);
+            }
         }
     }
-    to[at] = value;
+    sink.lowest = writer.lowest;
+    sink.highest = writer.highest;
+}
+template <int kCount, class Element>
+FRESHET_INLINE void fr_carry_out(Sink& sink, const Writes<Element>* writes, Index count) {
+    if (sink.marks) return fr_write_all<true, kCount>(sink, writes, count);
+    fr_write_all<false, kCount>(sink, writes, count);
 }
 
 template <class Element>
-FRESHET_CALLED void fr_write_lanes(const Sink& sink, Index origin, Ints offset,
-                                   FRESHET_VECTOR value, unsigned lanes) {
-    Element* const to = (Element*)sink.plane;
-    Marks* const marks = sink.marks;
-    const bool yields = sink.yields;
-    Element elements[kLanes];
-    fr_store(elements, value);
-    for (; lanes != 0; lanes &= lanes - 1) {
-        const int i = __builtin_ctz(lanes);
-        fr_write(to, marks, yields, origin + offset[i], elements[i]);
-    }
-}
-
-template <class Element>
-FRESHET_HOT void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value,
-                            unsigned lanes) {
+FRESHET_CALLED void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value,
+                               unsigned lanes) {
     if (lanes != kEveryLane || sink.yields || !fr_is_run(offset)) {
-        return fr_write_lanes<Element>(sink, origin, offset, value, lanes);
+        Writes<Element> writes;
+        fr_fill(writes, origin, offset, value, lanes);
+        return fr_carry_out<1>(sink, &writes, 1);
     }
     const Index at = origin + offset[0];
     fr_store((Element*)sink.plane + at, value);
+    sink.lowest = fr_min(sink.lowest, at);
+    sink.highest = fr_max(sink.highest, at + kLanes - 1);
     if (!sink.marks) return;
     sink.marks[at >> 6] |= (Marks)kEveryLane << (at & 63);
     if ((at & 63) > 64 - kLanes) sink.marks[(at >> 6) + 1] |= (Marks)kEveryLane >> (64 - (at & 63));
+}
+
+/// The sink's plane, or null if writes to it must be tracked.
+FRESHET_INLINE char* fr_uncontested(const Sink& sink) {
+    return sink.is_contested ? nullptr : sink.plane;
+}
+/// Scatters to the consecutive elements from `at` on.
+template <class Element>
+FRESHET_INLINE void fr_scatter_run(Sink& sink, Element* uncontested, Index at, FRESHET_VECTOR value,
+                                   Mask mask) {
+    if (!uncontested) return fr_scatter<Element>(sink, at, fr_iota(), value, fr_bits(mask));
+    if (fr_all(mask)) return fr_store(uncontested + at, value);
+    fr_store_masked(uncontested + at, value, mask);
 }
 
 /// For a plane too large for 32-bit offsets: notes or writes each lane by itself.
@@ -98,7 +152,7 @@ FRESHET_CALLED void fr_scatter_far(Sink& sink, Tape* log, const Plane& plane, In
         if (log) {
             fr_note<Element>(*log, row, x, value, 1u << i);
         } else {
-            fr_write_lanes<Element>(sink, row, x, value, 1u << i);
+            fr_scatter<Element>(sink, row, x, value, 1u << i);
         }
     }
 }
@@ -128,15 +182,8 @@ FRESHET_CALLED void fr_replay_scatters(Sink& sink, Tape& log) {
         }
         return;
     }
-    Element* const to = (Element*)sink.plane;
-    Marks* const marks = sink.marks;
-    const bool yields = sink.yields;
-    for (int i = 0; i < kLanes; i++) {
-        for (const Writes<Element>* a = first; a != last; a++) {
-            if (a->lanes >> i & 1)
-                fr_write(to, marks, yields, a->origin + a->offset[i], a->value[i]);
-        }
-    }
+    if (last - first == 2) return fr_carry_out<2>(sink, first, 2);
+    fr_carry_out<0>(sink, first, last - first);
 }
 
 // Pushes

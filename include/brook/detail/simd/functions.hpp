@@ -71,6 +71,42 @@ FRESHET_BINARY(atan2)
 #undef FRESHET_DOUBLE
 #undef FRESHET_SINGLE
 
+// The library is slow where a result underflows or a base is zero, and both are common. The
+// generated code calls these two for floats.
+
+/// e^a is the result times 2^n, and the low bits of `shifted` hold n.
+FRESHET_INLINE Floats fr_exp_parts(Floats a, Floats& shifted) {
+    shifted = fr_fma(a, fr_splat(1.44269504f), fr_splat(12582912.0f));
+    const Floats n = shifted - 12582912.0f;
+    const Floats r = fr_fma(n, fr_splat(1.90465430e-9f), fr_fma(n, fr_splat(-0.693147182f), a));
+    // Interpolates (e^r - 1 - r) / r^2 at five Chebyshev nodes.
+    Floats sum = fr_fma(r, fr_splat(0.00139262034f), fr_splat(0.00836319488f));
+    sum = fr_fma(r, fr_fma(r, sum, fr_splat(0.0416665545f)), fr_splat(0.166665769f));
+    sum = fr_fma(r, fr_fma(r, sum, fr_splat(0.5f)), fr_splat(1.0f));
+    return fr_fma(r, sum, fr_splat(1.0f));
+}
+FRESHET_PURE Floats fr_exp_extreme(Floats a) {
+    const Mask is_zero = fr_lt(a, fr_splat(-104.0f));
+    Floats shifted;
+    const Floats part =
+        fr_exp_parts(fr_min(fr_splat(89.0f), fr_select(is_zero, Floats{}, a)), shifted);
+    const Ints n = fr_sub((Ints)shifted, (Ints)fr_splat(12582912.0f));
+    const Floats first = (Floats)fr_shl(fr_add(n >> 1, fr_splat(127)), 23);
+    const Floats second = (Floats)fr_shl(fr_add(fr_sub(n, n >> 1), fr_splat(127)), 23);
+    return fr_select(is_zero, Floats{}, part * first * second);
+}
+FRESHET_INLINE Floats fr_quick_exp(Floats a) {
+    if (kLanes == 4) return fr_exp(a);
+    if (!FRESHET_LIKELY(fr_all(fr_lt(fr_abs(a), fr_splat(86.0f))))) return fr_exp_extreme(a);
+    Floats shifted;
+    const Floats part = fr_exp_parts(a, shifted);
+    return (Floats)fr_add((Ints)part, fr_shl((Ints)shifted, 23));
+}
+FRESHET_HOT Floats fr_quick_pow(Floats a, Floats b) {
+    const Mask is_zero = fr_eq((Ints)a, Ints{}) & fr_lt(Floats{}, b);
+    return fr_select(is_zero, Floats{}, fr_pow(fr_select(is_zero, fr_splat(1.0f), a), b));
+}
+
 FRESHET_INLINE Doubles fr_rsqrt(Doubles a) { return fr_splat(1.0) / fr_sqrt(a); }
 FRESHET_INLINE Floats fr_rsqrt(Floats a) {
 #if FRESHET_SIMD_LANES == 4
@@ -81,9 +117,11 @@ FRESHET_INLINE Floats fr_rsqrt(Floats a) {
 #else
     const Floats guess = __builtin_ia32_rsqrt14ps512_mask(a, a, -1);
 #endif
-    // Two terms of the series for 1 / sqrt(1 - error). The error is infinite or NaN unless `a` is a normal number.
+    // Two terms of the series for 1 / sqrt(1 - error). The error is infinite or NaN unless `a` is a
+    // normal number.
     const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
-    const Floats refined = fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
+    const Floats refined =
+        fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
     const Mask is_good = fr_lt(fr_splat(-1.0f), error);
     if (FRESHET_LIKELY(fr_all(is_good))) return refined;
     return fr_select(is_good, refined, 1.0f / fr_sqrt(a));

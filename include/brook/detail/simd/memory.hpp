@@ -136,11 +136,27 @@ FRESHET_INLINE void fr_store_masked(unsigned* to, Uints value, Mask mask) {
     fr_store_masked((float*)to, (Floats)value, mask);
 }
 #endif
+/// Stores the first `count` lanes. On AMD's cores, a masked store of AVX2 takes longer than this.
+template <class Element>
+FRESHET_CALLED void fr_store_first(Element* to, FRESHET_VECTOR value, Index count) {
+    Element elements[kLanes];
+    fr_store(elements, value);
+    const Element* from = elements;
+#define FRESHET_PART(lanes)                                  \
+    if (lanes < kLanes && (count & lanes)) {                 \
+        __builtin_memcpy(to, from, lanes * sizeof(Element)); \
+        to += lanes;                                         \
+        from += lanes;                                       \
+    }
+    FRESHET_PART(8) FRESHET_PART(4) FRESHET_PART(2) FRESHET_PART(1)
+#undef FRESHET_PART
+}
 /// Stores what lies before the end of a row, which is `count` elements on.
 template <class Element>
 FRESHET_HOT void fr_store(Element* to, FRESHET_VECTOR value, Index count) {
     if (count >= kLanes) return fr_store(to, value);
-    fr_store_masked(to, value, fr_leading(count));
+    if (kLanes == 16 && sizeof(Element) == 4) return fr_store_masked(to, value, fr_leading(count));
+    if (count > 0) fr_store_first(to, value, count);
 }
 
 // Any elements
@@ -259,12 +275,16 @@ FRESHET_HOT Mask fr_is_inside(Index position, Ints offset, Index last) {
 FRESHET_INLINE bool fr_is_run(Ints offset) {
     return fr_all(fr_eq(fr_sub(offset, fr_iota()), fr_splat(offset[0])));
 }
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_read_run(const Element* from, Ints offset) {
+    return fr_load(from + offset[0]);
+}
 
-FRESHET_INLINE bool fr_is_in_block(Ints offset) {
+FRESHET_INLINE bool fr_is_block(Ints offset) {
     return fr_all(fr_eq(offset & -kLanes, fr_splat(offset[0]) & -kLanes));
 }
 template <class Element>
-FRESHET_INLINE FRESHET_VECTOR fr_pick_block(const Element* from, Ints offset) {
+FRESHET_INLINE FRESHET_VECTOR fr_read_block(const Element* from, Ints offset) {
     return fr_pick(from + (offset[0] & -kLanes), offset & (kLanes - 1));
 }
 
@@ -277,18 +297,18 @@ FRESHET_INLINE Ints fr_lesser(Ints a) {
 FRESHET_INLINE Ints fr_least(Ints a) {
     return fr_lesser<8 % kLanes>(fr_lesser<4 % kLanes>(fr_lesser<2>(fr_lesser<1>(a))));
 }
-FRESHET_INLINE bool fr_is_close(Ints offset) {
+FRESHET_INLINE bool fr_is_cluster(Ints offset) {
     return fr_all(fr_eq(fr_sub(offset, fr_least(offset)) & -2 * kLanes, Ints{}));
 }
 template <class Element>
-FRESHET_INLINE FRESHET_VECTOR fr_pick_close(const Element* from, Ints offset) {
+FRESHET_INLINE FRESHET_VECTOR fr_read_cluster(const Element* from, Ints offset) {
     return fr_pick_two(from + fr_least(offset)[0], fr_sub(offset, fr_least(offset)));
 }
 
 template <class Element>
 FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset) {
-    if (fr_is_run(offset)) return fr_load(from + offset[0]);
-    return fr_is_close(offset) ? fr_pick_close(from, offset) : fr_fetch(from, offset);
+    if (fr_is_run(offset)) return fr_read_run(from, offset);
+    return fr_is_cluster(offset) ? fr_read_cluster(from, offset) : fr_fetch(from, offset);
 }
 template <class Element>
 FRESHET_PURE FRESHET_VECTOR fr_gather_called(const Element* from, Ints offset) {
