@@ -7,7 +7,6 @@
 #include "Device.h"
 #include "detail/handle.hpp"
 #include "detail/libc.hpp"
-#include "detail/runtime.hpp"
 
 namespace freshet {
 namespace api {
@@ -22,6 +21,9 @@ bool refuse_property(const ::brook::stream& stream);
 }  // namespace freshet
 
 namespace brook {
+
+/// Computes every stream of this thread's runtime, and waits.
+void finish();
 
 /// A handle to a stream of `T`. Its faults are not thrown, but kept for `error()`. It inherits
 /// read, write, assign, finish, isSync, error and errorLog.

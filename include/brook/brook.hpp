@@ -29,8 +29,11 @@ struct Query;
 
 namespace brook {
 
-// Stream and StreamInterface. Brook+ declares another Stream, which then hides this one.
+using ::freshet::classic::StreamInterface;
+#ifndef BROOK_STREAM_H
+// For Stream. If Brook+ declares its own later, `brook::Stream` means that one.
 using namespace ::freshet::classic;
+#endif
 
 /// One float, +infinity, in a stream of the given rank.
 stream* sentinelStream(int rank);
@@ -87,6 +90,7 @@ using ::brook::__BRTFLOAT4;
 using ::brook::__BRTIter;
 using ::brook::__BRTNONE;
 using ::brook::__BRTStream;
+using ::brook::sentinelStream;
 
 // `op` is the name of a reduce kernel with two parameters. Both functions index `src`.
 void streamGatherOp(const ::brook::stream& dst, const ::brook::stream& index,

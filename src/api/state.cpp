@@ -51,7 +51,7 @@ runtime::Stream stream_like(const runtime::Stream& model, const runtime::Element
     return {model.storage().runtime, element, model.rank(), model.extents()};
 }
 
-void refuse_graphics(const char* feature) {
+void refuse_graphics(const std::string& feature) {
     throw runtime::Error(fmt::format(
         "{} is for sharing streams with OpenGL or Direct3D, which Freshet does not do; copy the "
         "data with streamWrite and draw from that",
@@ -83,7 +83,7 @@ void StreamInterface::Read(const void* host) { as_state(this).stream.read_from_h
 void StreamInterface::Write(void* host) { as_state(this).stream.write_to_host(host); }
 
 void* StreamInterface::getIndexedFieldRenderData(int /*index*/) {
-    api::refuse_graphics("getIndexedFieldRenderData");
+    api::refuse_graphics("getIndexedFieldRenderData on " + as_state(this).stream.describe());
 }
 void StreamInterface::synchronizeRenderData() { api::refuse_graphics("synchronizeRenderData"); }
 

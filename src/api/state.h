@@ -55,6 +55,6 @@ State& state_of(const ::brook::stream& handle, const char* use);
 /// A stream of zeros with the shape and the runtime of `model`.
 runtime::Stream stream_like(const runtime::Stream& model, const runtime::Element& element);
 
-[[noreturn]] void refuse_graphics(const char* feature);
+[[noreturn]] void refuse_graphics(const std::string& feature);
 
 }  // namespace freshet::api

@@ -29,6 +29,7 @@ Options:
   -o PREFIX        Write PREFIX.cpp and so on, rather than beside the source
   -D NAME[=VALUE]  Define a macro; -U NAME removes one
   -I DIR, -i DIR   Search DIR for includes; one that is not found is skipped
+  -e               Make the host's functions extern "C"
   -x               Treat warnings as errors
   -n               Check the file and write nothing
   --depfile FILE   Write the headers that were read, as a rule for make
@@ -37,7 +38,7 @@ Options:
 
 Accepted and ignored, since the result runs on every device:
   -p TARGET  -f [COMPILER]  -a [ARCH]  -w N  -n l  -pp
-  -A -N -S -b -c -d -e -k -l -r -s -t -v -y
+  -A -N -S -b -c -d -k -l -r -s -t -v -y
 )";
 
 struct Request {
@@ -104,10 +105,10 @@ private:
                     request_.only_checks = true;
                     break;
                 case 'x': request_.warnings_are_errors = true; break;
+                case 'e': request_.options.has_c_linkage = true; break;
                 case 'h': request_.reply = kUsage; break;
                 default:
-                    if (std::string_view("ANSbcdeklrstvy").find(word[i]) != std::string::npos)
-                        break;
+                    if (std::string_view("ANSbcdklrstvy").find(word[i]) != std::string::npos) break;
                     throw Failure(fmt::format("unknown option '{}'; see brcc -h", word));
             }
         }

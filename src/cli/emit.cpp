@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "codegen/gpu/emit.h"
 #include "ir/text.h"
 #include "syntax/diagnostics.h"
 
@@ -9,7 +10,14 @@ namespace freshet::cli {
 namespace {
 
 std::string print_kernels(const std::string& target, std::span<const ir::Variants> kernels) {
-    if (target != "ir") throw host::Failure("GPU code cannot be printed yet");
+    if (target != "ir") {
+        using codegen::gpu::Dialect;
+        std::vector<ir::Kernel> fastest;
+        for (const ir::Variants& variants : kernels) fastest.push_back(variants.back());
+        return codegen::gpu::emit(fastest, target == "cuda"  ? Dialect::Cuda
+                                           : target == "hip" ? Dialect::Hip
+                                                             : Dialect::OpenCl);
+    }
     std::string text;
     for (const ir::Variants& variants : kernels) {
         for (const ir::Kernel& variant : variants) text += ir::print(variant) + "\n";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "brook/types.h"
+#include "host/habits.h"
 
 namespace freshet::host {
 namespace {
@@ -57,7 +58,8 @@ const Word* close_of_extents(const Word* open) {
     while (!word->is_end() && !word->closes() && !is_any_of(*word, "> >= < ; { =")) {
         word = after_brackets(word);
     }
-    return word->is(">=") || (word->is(">") && is_any_of(word[1], ", ; ) = [")) ? word : nullptr;
+    const bool is_last = !word->is_end() && (word[1].is_end() || is_any_of(word[1], ", ; ) = ["));
+    return word->is(">=") || (word->is(">") && is_last) ? word : nullptr;
 }
 
 Declarator read_declarator(const Word* word) {
@@ -94,7 +96,10 @@ public:
             if (word->closes() && !in_parameters.empty()) in_parameters.pop_back();
             Declaration declaration{.begin = word,
                                     .is_parameter = !in_parameters.empty() && in_parameters.back()};
-            if (word->is_name() && read(declaration) && declaration.declarators.back().end <= end) {
+            if (const Word* body = after_old_parameters(word)) {
+                word = body - 1;
+            } else if (word->is_name() && read(declaration) &&
+                       declaration.declarators.back().end <= end) {
                 rewrite(declaration);
                 word = declaration.declarators.back().end - 1;
             }
@@ -131,6 +136,8 @@ private:
                 if (!is_first && !declarator.name) return false;
                 has_stream = true;
             }
+            // A statement may be the argument of a macro.
+            declaration.is_parameter &= !declarator.end->is(";");
             word = declarator.end + 1;
             // Only a declaration goes on past a comma: `f(a), b<c>(d)` and `a * b, c` do not.
             if (!is_builtin && !has_stream && !is_any_of(declaration.begin[-1], "; { } )") &&
@@ -148,7 +155,8 @@ private:
 
     void rewrite(const Declaration& declaration) {
         const Word* const first = declaration.declarators[0].begin;
-        std::string qualifiers;
+        std::string qualifiers =
+            declaration.begin[-1].is(":") ? " " : "";  // Never `label:::brook`.
         for (const Word* word = declaration.begin; word != declaration.type; word++) {
             if (is_any_of(*word, kQualifiers)) qualifiers.append(word->text).append(" ");
         }

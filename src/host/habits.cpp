@@ -8,6 +8,39 @@
 namespace freshet::host {
 namespace {
 
+/// Returns the word after the `;`, or null if this declares anything but parameters.
+const Word* read_old_declaration(const Word* word,
+                                 std::map<std::string_view, std::string>& declared) {
+    const auto is_parameter = [&](const Word& name) { return declared.contains(name.text); };
+    if (word->is("register")) word++;
+    const Word* const type = word;
+    while (word->is_name() && !is_parameter(*word)) word++;
+    const std::string specifiers = word == type ? "int" : join_words(type, word);
+    do {
+        const Word* const begin = word;
+        while (!word->is_end() && !is_any_of(*word, ", ; { = }")) word = after_brackets(word);
+        const Word* name = std::find_if(begin, word, [](auto& w) { return w.is_name(); });
+        if (!is_any_of(*word, ", ;") || name == word || !is_parameter(*name)) return nullptr;
+        declared[name->text] = name[1].is("<")
+                                   ? fmt::format("::brook::stream {}", name->text)
+                                   : fmt::format("{} {}", specifiers, join_words(begin, word));
+    } while (word++->is(","));
+    return word;
+}
+
+/// Reads `(a, b) int a; char *b;` up to the body. Null if that is not what follows `open`.
+const Word* read_old_parameters(const Word* open,
+                                std::map<std::string_view, std::string>& declared) {
+    const Word* name = open + 1;
+    for (; name->is_name() && name[1].is(","); name += 2) {
+    }
+    if (!name->is_name() || !name[1].is(")") || !name[2].is_name()) return nullptr;
+    const Word* word = name + 2;
+    for (; name > open; name -= 2) declared[name->text] = fmt::format("int {}", name->text);
+    while (word && !word->is("{")) word = read_old_declaration(word, declared);
+    return word;
+}
+
 class HabitRewriter {
 public:
     HabitRewriter(const Text& text, syntax::Edits& edits, syntax::Diagnostics& diagnostics)
@@ -78,38 +111,12 @@ private:
     /// Turns `(a, b) int a; char *b;` into `(int a, char *b)`. Returns the word after either.
     const Word* mend_parameters(const Word* open) {
         const Word* const after = after_brackets(open);
-        if (!after->is_name()) return after;
         std::map<std::string_view, std::string> declared;
-        for (const Word* name = open + 1; name < after; name += 2) {
-            if (!name->is_name() || !is_any_of(name[1], ", )")) return after;
-            declared[name->text] = fmt::format("int {}", name->text);
-        }
-        const Word* word = after;
-        while (word && !word->is("{")) word = read_old_declaration(word, declared);
+        const Word* const word = read_old_parameters(open, declared);
         if (!word) return after;
         for (const Word* name = open + 1; name < after; name += 2)
             replace(*name, declared[name->text]);
         for (const Word* part = after; part != word; part++) replace(*part, "");
-        return word;
-    }
-
-    /// Returns the word after the `;`, or null if this declares anything but parameters.
-    static const Word* read_old_declaration(const Word* word,
-                                            std::map<std::string_view, std::string>& declared) {
-        const auto is_parameter = [&](const Word& name) { return declared.contains(name.text); };
-        if (word->is("register")) word++;
-        const Word* const type = word;
-        while (word->is_name() && !is_parameter(*word)) word++;
-        const std::string specifiers = word == type ? "int" : join_words(type, word);
-        do {
-            const Word* const begin = word;
-            while (!word->is_end() && !is_any_of(*word, ", ; { = }")) word = after_brackets(word);
-            const Word* name = std::find_if(begin, word, [](auto& w) { return w.is_name(); });
-            if (!is_any_of(*word, ", ;") || name == word || !is_parameter(*name)) return nullptr;
-            declared[name->text] = name[1].is("<")
-                                       ? fmt::format("::brook::stream {}", name->text)
-                                       : fmt::format("{} {}", specifiers, join_words(begin, word));
-        } while (word++->is(","));
         return word;
     }
 
@@ -128,6 +135,26 @@ void rewrite_habits(const Text& text, const Word* begin, const Word* end, syntax
                     syntax::Diagnostics& diagnostics) {
     HabitRewriter rewriter(text, edits, diagnostics);
     for (const Word* word = begin; word < end; word++) rewriter.visit(word);
+}
+
+const Word* after_old_parameters(const Word* name) {
+    if (!name->is_name() || !name[1].is("(") || is_any_of(*name, "if while for switch"))
+        return nullptr;
+    std::map<std::string_view, std::string> declared;
+    return read_old_parameters(name + 1, declared);
+}
+
+void give_c_linkage(const Text& text, const Word* begin, const Word* end, syntax::Edits& edits) {
+    for (const Word* start = begin; start < end; start = after_brackets(start)) {
+        if (start != begin && !is_any_of(start[-1], "; }")) continue;
+        const Word* open = start;
+        while ((open->is_name() || open->is("*")) && !is_any_of(*open, "static typedef main"))
+            open++;
+        if (!open->is("(") || open - start < 2 || !is_any_of(*after_brackets(open), "{ ;"))
+            continue;
+        edits.replace(text.offset_of(*start), start->is("extern") ? start->text.size() : 0,
+                      "extern \"C\" ");
+    }
 }
 
 }  // namespace freshet::host

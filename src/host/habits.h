@@ -13,4 +13,10 @@ namespace freshet::host {
 void rewrite_habits(const Text& text, const Word* begin, const Word* end, syntax::Edits& edits,
                     syntax::Diagnostics& diagnostics);
 
+/// The body of the function `name`, if it has a K&R parameter list; else null.
+const Word* after_old_parameters(const Word* name);
+
+/// For Brook+'s `brcc -e`: makes each function at file scope `extern "C"`.
+void give_c_linkage(const Text& text, const Word* begin, const Word* end, syntax::Edits& edits);
+
 }  // namespace freshet::host

@@ -103,9 +103,10 @@ std::string Rewriter::rewrite_file(const Text& text) {
 
 void Rewriter::rewrite_host_code(const Text& text, const Word* begin, const Word* end,
                                  syntax::Edits& edits) {
+    if (settings_.has_c_linkage) give_c_linkage(text, begin, end, edits);
     // Where both change a word, the first edit stands.
-    rewrite_habits(text, begin, end, edits, diagnostics_);
     rewrite_declarators(text, begin, end, stream_style(), edits, diagnostics_);
+    rewrite_habits(text, begin, end, edits, diagnostics_);
     for (const Word* word = begin; word < end; word++) {
         if (!word[1].is(".") || !is_any_of(word[2], "domainOffset domainSize")) continue;
         for (const brook::KernelDeclaration& kernel : reading_.module().kernels) {

@@ -18,6 +18,7 @@ public:
         std::string unit;  ///< Makes generated names unique to this source.
         bool in_header = false;
         bool is_whole_program = false;
+        bool has_c_linkage = false;
         /// Reads a changed copy of the main file; gives null if that has errors. Unset if the C++
         /// step sees what the main reading saw, so that neither this nor guards are needed.
         std::function<std::unique_ptr<Reading>(const std::string& source)> read_again;

@@ -97,8 +97,8 @@ std::string make_preamble(const Source& source, const Usage& usage, const Option
     if (options.has_all_flags && !in_header && !usage.names_std) {
         text += "#define FRESHET_WITHOUT_STD\n";
     }
-    text += "#include <brook/brook.hpp>\n#include <brook/detail/generated.hpp>\n";
     if (usage.has_typed_streams) text += "#include <brook/Stream.h>\n";
+    text += "#include <brook/brook.hpp>\n#include <brook/detail/generated.hpp>\n";
     text += stub_preamble(in_header);
     if (!in_header)
         text += fmt::format("#define {}\n{}", plus_header_guard(source.unit()), kLenience);
@@ -126,7 +126,8 @@ std::optional<Translation> translate(const Toolchain& toolchain, const std::stri
     if (diagnostics.has_errors()) return std::nullopt;
     const Usage usage = find_usage(*reading, diagnostics);
 
-    Rewriter::Settings settings{source.unit(), path.ends_with(".brh"), options.is_whole_program};
+    Rewriter::Settings settings{source.unit(), path.ends_with(".brh"), options.is_whole_program,
+                                options.has_c_linkage};
     if (!options.has_all_flags) {
         settings.read_again = [&](const std::string& text) { return source.read_instead(text); };
     }

@@ -20,6 +20,7 @@ struct Options {
     bool has_all_flags = false;
     /// Whether no other file can call its kernels, so that those it never names can be left out.
     bool is_whole_program = false;
+    bool has_c_linkage = false;                  ///< For the host's functions.
     std::string plus_header_name = "kernels.h";  ///< Without its folder.
     codegen::cpu::Options cpu;
 };
