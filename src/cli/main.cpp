@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "hipify/command.h"
 
 namespace freshet::cli {
 namespace {
@@ -138,6 +139,10 @@ int dispatch(Command words) {
 }  // namespace freshet::cli
 
 int main(int argc, char** argv) {
+    // It has a command line of its own.
+    if (argc > 1 && std::string_view(argv[1]) == "hipify") {
+        return freshet::hipify::run_command(argc - 1, argv + 1);
+    }
     return freshet::cli::report_failures([&] {
         return freshet::cli::dispatch({argv + 1, argv + argc});
     });

@@ -67,18 +67,18 @@ std::string make_plus_header(const Reading& reading, const std::vector<std::stri
             body += define_object(*kernel.declaration, types);
         }
     }
-    const bool can_be_included = name.find_first_of("\"\n") == std::string::npos;
+    const bool can_be_included = name.find_first_of("<>\"'\\\n") == std::string::npos;
     const bool is_systems = std::filesystem::exists("/usr/include/" + name);
-    const std::string next = can_be_included ? fmt::format("\"{}\"", name) : "\"\"";
+    const std::string next = can_be_included ? fmt::format("<{}>", name) : "<none>";
     return fmt::format(
         R"({mark}#pragma GCC system_header
 #if {has_next}
 #include_next {next}
 {otherwise}
-#include <brook/Stream.h>
-#include <brook/detail/generated.hpp>
 #ifndef {guard}
 #define {guard}
+#include <brook/Stream.h>
+#include <brook/detail/generated.hpp>
 {body}namespace freshet_objects {{}}
 using namespace freshet_objects;
 #endif

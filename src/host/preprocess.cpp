@@ -54,6 +54,13 @@ bool only_error_directives(const std::string& messages) {
     return errors > 0 && errors == directives;
 }
 
+/// Leaves out the chain of includes before it, which may be hundreds of lines long.
+std::string_view from_first_error(std::string_view messages) {
+    const size_t error = messages.find("error");
+    const size_t start = error == std::string_view::npos ? 0 : messages.rfind('\n', error) + 1;
+    return messages.substr(start, kMaxMessageBytes);
+}
+
 bool hit_a_bound(std::string_view messages) {
     for (const char* words : {"limit exceeded", "out of memory", "memory exhausted", "bad_alloc"}) {
         if (messages.find(words) != std::string_view::npos) return true;
@@ -89,7 +96,7 @@ Preprocessed preprocess(const Toolchain& toolchain, const std::string& path, con
             }
             if (missing || (result.missing.empty() && !only_error_directives(outcome.messages))) {
                 throw Failure(fmt::format("cannot preprocess '{}':\n{}", path,
-                                          outcome.messages.substr(0, kMaxMessageBytes)));
+                                          from_first_error(outcome.messages)));
             }
         }
         result.text = syntax::read_file(output);

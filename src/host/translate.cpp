@@ -141,7 +141,12 @@ std::optional<Translation> translate(const Toolchain& toolchain, const std::stri
                             .user_files = {path}};
     if (!rewriter.kernels().empty()) {
         codegen::cpu::Code code = codegen::cpu::emit(rewriter.kernels(), options.cpu);
-        translation.text += code.text;
+        // A kernel's #if may leave its code unused.
+        translation.text += fmt::format(
+            "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "
+            "\"-Wunused-const-variable\"\n"
+            "{}\n#pragma GCC diagnostic pop\n",
+            code.text);
         translation.units = std::move(code.units);
         for (size_t i = 0; i < code.tables.size(); i++) {
             translation.text +=

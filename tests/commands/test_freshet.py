@@ -120,7 +120,7 @@ class BuildTest(CommandTest):
 
     def test_emit(self) -> None:
         self.write("x.br", "kernel void halve(float a<>, out float r<>) { r = a / BY; }\n")
-        marks = {"ir": "store", "cuda": "__global__", "hip": "__global__", "opencl": "kernel void"}
+        marks = {"ir": "store", "cuda": "__global__", "hip": "__global__", "opencl": "__kernel"}
         for target, mark in marks.items():
             self.assertIn(mark, self.succeed(FRESHET, "emit", "--target", target, "-DBY=2", "x.br"))
         self.write("x.cpp", self.succeed(FRESHET, "emit", "--target=cpp", "-DBY=2", "x.br"))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support import BUILD, ROOT, CommandTest
 
-FDTD = ROOT / "bench" / "programs" / "fdtd" / "fdtd.br"
+FDTD = ROOT / "bench/programs/fdtd/fdtd.br"
 
 
 class PackageTest(CommandTest):

@@ -5,7 +5,7 @@
 #include "elements.hpp"
 
 // Old makefiles pass no -O, and a kernel call copies every handle.
-#define FRESHET_INLINE __attribute__((always_inline))
+#define FRESHET_HANDLE_INLINE __attribute__((always_inline))
 
 namespace freshet {
 namespace classic {
@@ -29,8 +29,8 @@ public:
     void* getIndexedFieldRenderData(int index);
     void synchronizeRenderData();
 
-    FRESHET_INLINE void acquireReference() { references_++; }
-    FRESHET_INLINE void releaseReference() {
+    FRESHET_HANDLE_INLINE void acquireReference() { references_++; }
+    FRESHET_HANDLE_INLINE void releaseReference() {
         if (--references_ == 0) destroy();
     }
 
@@ -106,16 +106,16 @@ class stream {
 
 public:
     constexpr stream() : state_(nullptr) {}
-    FRESHET_INLINE stream(State* state) : state_(state) {
+    FRESHET_HANDLE_INLINE stream(State* state) : state_(state) {
         if (state_) state_->acquireReference();
     }
-    FRESHET_INLINE stream(const stream& other) : state_(other.state_) {
+    FRESHET_HANDLE_INLINE stream(const stream& other) : state_(other.state_) {
         if (state_) state_->acquireReference();
     }
     /// The extents are in declaration order, and end at -1.
     stream(const StreamType* fields, int extent, ...);
     stream(const unsigned* extents, unsigned rank, const StreamType* fields);
-    FRESHET_INLINE ~stream() {
+    FRESHET_HANDLE_INLINE ~stream() {
         if (state_) state_->releaseReference();
     }
     stream& operator=(stream other) {
@@ -167,7 +167,7 @@ public:
     BRerror error() const;
     const char* errorLog() const;
 
-    FRESHET_INLINE operator State*() const { return state_; }
+    FRESHET_HANDLE_INLINE operator State*() const { return state_; }
     /// Fails on a null handle.
     State* operator->() const;
 
