@@ -11,6 +11,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 import tomllib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,7 @@ class Outcome:
     results: dict[str, list[str]]  # The numbers on each line of stdout, by the words around them.
     rates: dict[str, float]  # By variant.
     unit: str
+    wall: float  # Seconds from the start of the process to its end.
 
 
 def call(command: Command, environment: dict[str, str] | None = None) -> tuple[str, str]:
@@ -131,14 +133,16 @@ def peer_commands(program: Program, kinds: list[str]) -> Iterator[tuple[str, Com
 
 def run(command: Command, device: str) -> Outcome:
     environment = {**os.environ, "BRT_RUNTIME": device, "CUDA_MODULE_LOADING": "EAGER"}
+    start = time.perf_counter()
     output, log = call(command, environment)
+    wall = time.perf_counter() - start
     results: dict[str, list[str]] = {}
     for line in output.splitlines():
         results.setdefault(NUMBER.sub("#", line), []).extend(NUMBER.findall(line))
     rates = RATE.findall(log)
     if not rates:
         raise Failure(f"{Path(command[0]).name} reported no rate")
-    return Outcome(results, {variant: float(rate) for rate, _, variant in rates}, rates[0][1])
+    return Outcome(results, {variant: float(rate) for rate, _, variant in rates}, rates[0][1], wall)
 
 
 def compare(ours: Outcome, theirs: Outcome, peer: str) -> None:
@@ -158,6 +162,10 @@ def median_rate(outcomes: list[Outcome], variant: str = "") -> float:
     return statistics.median(outcome.rates[variant] for outcome in outcomes)
 
 
+def process_time(outcomes: list[Outcome]) -> str:
+    return f"process {1000 * statistics.median(outcome.wall for outcome in outcomes):.0f} ms"
+
+
 def measure(program: Program, arguments: str, options: argparse.Namespace) -> dict[str, float]:
     """Prints a case's rows of the table, and gives its ratio to each peer's first variant."""
     words = arguments.split()
@@ -174,14 +182,15 @@ def measure(program: Program, arguments: str, options: argparse.Namespace) -> di
             compare(own[-1], others[kind][-1], kind)
     rate = median_rate(own)
     note = f" (first run {first.rates['']:.5g})" if first else ""
-    print(f"{program.name} {arguments}: {rate:.6g} {own[0].unit}{note}")
+    print(f"{program.name} {arguments}: {rate:.6g} {own[0].unit}{note}, {process_time(own)}")
     ratios: dict[str, float] = {}
     for kind, outcomes in others.items():
         for variant in outcomes[0].rates:
             theirs = median_rate(outcomes, variant)
+            whole = "" if kind in ratios else process_time(outcomes)
             ratios.setdefault(kind, rate / theirs)
             name = f"{kind}, {variant}" if variant else kind
-            print(f"    {rate / theirs:7.2f}x  {name:34}{theirs:12.6g}", flush=True)
+            print(f"    {rate / theirs:7.2f}x  {name:34}{theirs:12.6g}  {whole}", flush=True)
     return ratios
 
 

@@ -19,6 +19,7 @@ struct Variable {
     std::optional<ir::ParamKind> kind;  ///< Of a parameter.
     bool is_const = false;
     bool is_shared = false;
+    bool is_bare_output = false;   ///< `out` without `<>`, which only a called kernel may have.
     std::optional<int64_t> known;  ///< The value of a `const` integer.
 
     bool is(ir::ParamKind wanted) const { return kind == wanted; }

@@ -38,7 +38,7 @@ std::string describe(const Variable& variable) {
 }
 
 void Checker::check_statement(Expr& expr) {
-    check(expr, true);
+    check(expr, Use::Statement);
     if (expr.type.kind == Type::Kind::Stream || expr.type.is_array()) require_numeric(expr);
 }
 
@@ -63,7 +63,8 @@ Type Checker::fail(const Token* at, std::string message) {
     return {};
 }
 
-void Checker::check(Expr& expr, bool is_statement) {
+void Checker::check(Expr& expr, Use use) {
+    const bool is_statement = use == Use::Statement;
     if (reporter_.full()) {
         expr.type = {};
         return;
@@ -71,7 +72,9 @@ void Checker::check(Expr& expr, bool is_statement) {
     for (Expr* operand : expr.operands) {
         const bool is_unused =
             expr.kind == Expr::Kind::Comma && (is_statement || operand == expr.operands[0]);
-        is_unused ? check_statement(*operand) : check(*operand);
+        const bool is_indexed = expr.kind == Expr::Kind::Index && operand == expr.operands[0];
+        is_unused ? check_statement(*operand)
+                  : check(*operand, is_indexed ? Use::Indexed : Use::Value);
     }
     const bool sound = std::all_of(expr.operands.begin(), expr.operands.end(),
                                    [](const Expr* operand) { return operand->type.is_valid(); });
@@ -80,6 +83,19 @@ void Checker::check(Expr& expr, bool is_statement) {
     } else {
         expr.type = sound ? check_operation(expr) : Type{};
     }
+    if (use != Use::Indexed) spread_lone_index(expr);
+}
+
+// BrookGPU takes `g[0]` for `g[0][0]`, as it spreads any scalar.
+void Checker::spread_lone_index(Expr& expr) {
+    if (expr.kind != Expr::Kind::Index || expr.type.kind != Type::Kind::Stream || !expr[0].variable)
+        return;
+    const size_t rank = expr[0].type.extents.size();
+    reporter_.warning(expr[1].first,
+                      fmt::format("'{}' has {} dimensions, so this one index is used for each",
+                                  expr[0].variable->name, rank));
+    expr.operand_type.element.width = rank;
+    expr.type = Type::of(expr.type.element);
 }
 
 Type Checker::check_operation(Expr& expr) {

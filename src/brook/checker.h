@@ -26,8 +26,11 @@ public:
     std::vector<Initialiser> check_initialiser(Expr& expr, Type& type);
 
 private:
+    enum class Use : uint8_t { Value, Statement, Indexed };
+
     // check_expressions.cpp
-    void check(Expr& expr, bool is_statement = false);
+    void check(Expr& expr, Use use = Use::Value);
+    void spread_lone_index(Expr& expr);
     Type check_operation(Expr& expr);
     Type check_name(Expr& expr);
     Type check_unary(Expr& expr);

@@ -90,6 +90,7 @@ Lowering::Place Lowering::place_of_element(const Expr& expr) {
     const Type& whole = expr[0].type;
     if (whole.kind == Type::Kind::Stream) {
         const Values given = evaluate_as(expr[1], expr.operand_type);
+        builder_.set_line(expr.token->line);
         place.coordinates.insert(place.coordinates.begin(), given.begin(), given.end());
         return place;
     }

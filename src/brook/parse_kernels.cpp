@@ -179,6 +179,7 @@ void Parser::parse_parameter(Function& kernel) {
     const Token* name = nullptr;
     Parameter parameter;
     Type type;
+    bool is_bare_output = false;
     try {
         std::optional<ir::ParamKind> kind = parse_parameter_kind();
         accept("const");
@@ -200,12 +201,14 @@ void Parser::parse_parameter(Function& kernel) {
         if (rank > 0 && kind.value_or(ir::ParamKind::Output) == ir::ParamKind::Output) {
             parameter.kind = kind ? ir::ParamKind::Scatter : ir::ParamKind::Gather;
             if (kind) parameter.sizes.clear();
-        } else if (is_stream || (rank == 0 && (!kind || kind == ir::ParamKind::Reduce))) {
+        } else if (is_stream ||
+                   (rank == 0 && kind != ir::ParamKind::Iterator && kind != ir::ParamKind::Vout)) {
+            is_bare_output = !is_stream && kind == ir::ParamKind::Output;
             parameter.kind =
                 kind.value_or(is_stream ? ir::ParamKind::Input : ir::ParamKind::Constant);
         } else {
             const Token* at = name ? name : start;
-            throw SyntaxError{at, fmt::format("'{0}' is not a stream, as 'out', 'iter' and 'vout' "
+            throw SyntaxError{at, fmt::format("'{0}' is not a stream, as 'iter' and 'vout' "
                                               "need; write '{0}<>'",
                                               at->text)};
         }
@@ -224,6 +227,7 @@ void Parser::parse_parameter(Function& kernel) {
     Variable& variable = declare_variable(kernel, name, type);
     if (!name) variable.token = start;
     variable.kind = parameter.kind;
+    variable.is_bare_output = is_bare_output;
     variable.is_const = parameter.kind <= ir::ParamKind::Gather;
     parameter.name = variable.name;
     kernel.parameters.push_back(std::move(parameter));

@@ -79,13 +79,26 @@ private:
             fail(kernel.name, fmt::format("with '{}', this file's kernels have more than {} "
                                           "operations; split the file",
                                           name, kMaxModuleSize));
-        } else if (is_void && !has_output(kernel) && !kernel.is_called) {
-            fail(kernel.name,
-                 fmt::format("kernel '{}' has no output; declare a parameter 'out'", name));
+        } else if (is_void && !kernel.is_called) {
+            check_outputs(kernel);
         } else if (!is_void && !kernel.body->always_jumps && !kernel.has_errors) {
             reporter_.warning(kernel.name, fmt::format("kernel '{}' can reach its end without a "
                                                        "'return', and then gives 0",
                                                        name));
+        }
+    }
+
+    /// For a kernel that only the host would call.
+    void check_outputs(const Function& kernel) {
+        if (!has_output(kernel)) {
+            reporter_.warning(kernel.name, fmt::format("kernel '{}' has no output, so the host "
+                                                       "cannot call it; declare a parameter 'out'",
+                                                       kernel.name->text));
+        }
+        for (const Variable* variable : kernel.variables) {
+            if (!variable->is_bare_output) continue;
+            fail(variable->token,
+                 fmt::format("output '{0}' is not a stream; write '{0}<>'", variable->name));
         }
     }
 

@@ -146,7 +146,7 @@ TEST(Values, CallsCopyArgumentsInAndOut) {
         },
         R"(
         kernel void turn(float x<>, float y<>, out float p<>, out float q<>) { p = x + y; q = x - y; }
-        kernel float count(out float c<>) { return ++c; }
+        kernel float count(out float c) { return ++c; }
         kernel float floor(float x) { return floor(x) + 97; }
         kernel void step(float x<>, out float y<>) { y = x; }
         kernel int find(float table[], float least) {
@@ -168,6 +168,12 @@ TEST(Values, Positions) {
     EXPECT_EQ(run("Attribute[GroupSize(2)] kernel void k(out int r[]) {\n"
                   "shared int s[2]; s[instanceInGroup().x] = 5; syncGroup(); r[0] = s[1]; }")["r"],
               Numbers({0, 5}));
+}
+
+TEST(Values, ALoneIndexSpreadsOverAGathersAxes) {
+    EXPECT_EQ(run("kernel void k(float2 g[][], out float r<>) { r = g[1].y; }",
+                  {{"g", {1, 2, 3, 4}}})["r"],
+              Numbers({4}));
 }
 
 TEST(Values, ConstantsAndFixedPoint) {
