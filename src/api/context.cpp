@@ -53,7 +53,10 @@ __attribute__((constructor(101))) void set_handler() {
 void report_late_faults() {
     if (!thread_context) return;
     try {
-        for (const auto& entry : thread_context->opened) entry.second->wait();
+        for (const auto& entry : thread_context->opened) {
+            entry.second->wait();
+            entry.second->report();
+        }
     } catch (const runtime::Error& error) {
         end_with(error);
     }

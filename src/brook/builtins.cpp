@@ -43,7 +43,6 @@ Number clamp(Number x, Number low, Number high) {
     return emit(Op::Min, emit(Op::Max, x, low), high);
 }
 Number saturate(Number x) { return clamp(x, like(x, 0), like(x, 1)); }
-Number rsqrt(Number x) { return like(x, 1) / emit(Op::Sqrt, x); }
 Number is_infinite(Number x) { return emit(Op::Eq, absolute(x), like(x, HUGE_VAL)); }
 
 // Adding the number just below a half is exact where adding a half would round up.
@@ -191,7 +190,7 @@ constexpr Builtin kBuiltins[] = {
     {"smoothstep", "low, high, x", Form::Real, "a cubic from 0 at `low` to 1 at `high`",
      smoothstep},
     {"sqrt", "x", Form::Real, "the square root, correctly rounded", unary<Op::Sqrt>},
-    {"rsqrt", "x", Form::Real, "`1 / sqrt(x)`", [](const Vector& a) { return rsqrt(a[0]); }},
+    {"rsqrt", "x", Form::Real, "`1 / sqrt(x)`, within 4 ulp", unary<Op::Rsqrt>},
     {"pow", "x, y", Form::Real, "`x` to the power `y`", power},
     {"exp", "x", Form::Real, "e to the power `x`", unary<Op::Exp>},
     {"exp2", "x", Form::Real, "2 to the power `x`", unary<Op::Exp2>},
@@ -231,8 +230,10 @@ constexpr Builtin kBuiltins[] = {
      [](const Vectors& v) { return Vector{length(v[0])}; }},
     {"distance", "a, b", Form::RealFold, "a scalar: `length(a - b)`", nullptr,
      [](const Vectors& v) { return Vector{length(difference(v[0], v[1]))}; }},
-    {"normalize", "v", Form::Real, "`v * rsqrt(dot(v, v))`", nullptr,
-     [](const Vectors& v) { return scaled(v[0], rsqrt(dot(v[0], v[0]))); }},
+    {"normalize", "v", Form::Real, "`v * (1 / length(v))`", nullptr,
+     [](const Vectors& v) {
+         return scaled(v[0], like(v[0][0], 1) / emit(Op::Sqrt, dot(v[0], v[0])));
+     }},
     {"cross", "a, b", Form::Cross, "the cross product of two `float3`", nullptr, cross},
     {"reflect", "ray, normal", Form::Real, "`ray - 2 * dot(normal, ray) * normal`", nullptr,
      [](const Vectors& v) { return difference(v[0], scaled(v[1], dot(v[1], v[0]) * 2)); }},

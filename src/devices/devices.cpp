@@ -6,17 +6,9 @@
 #include <cstdlib>
 
 #include "devices/cpu/device.h"
+#include "devices/gpu/offers.h"
 #include "devices/reference/device.h"
 #include "runtime/error.h"
-#if __has_include("devices/gpu/offers.h")
-#include "devices/gpu/offers.h"
-#else
-namespace freshet::devices::gpu {
-inline std::vector<Offer> cuda_offers() { return {}; }
-inline std::vector<Offer> hip_offers() { return {}; }
-inline std::vector<Offer> opencl_offers() { return {}; }
-}  // namespace freshet::devices::gpu
-#endif
 
 namespace freshet::devices {
 namespace {

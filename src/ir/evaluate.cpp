@@ -62,6 +62,7 @@ Bits evaluate_float(Op op, Bits first, Bits second, Bits third) {
         case Op::CopySign: return pack(std::copysign(a, b));
         case Op::Index: return saturate<int32_t>(std::floor(a + static_cast<T>(0.25)));
         case Op::Exp: return pack(std::exp(a));
+        case Op::Rsqrt: return pack(1 / std::sqrt(a));
         case Op::Exp2: return pack(std::exp2(a));
         case Op::Log: return pack(std::log(a));
         case Op::Log2: return pack(std::log2(a));

@@ -25,16 +25,15 @@ std::string_view name(Scalar scalar) {
 
 std::string_view name(Op op) {
     static constexpr std::string_view kNames[] = {
-        "literal",     "constant", "position", "add",      "sub",     "mul",  "div",
-        "rem",         "neg",      "abs",      "min",      "max",     "fma",  "sqrt",
-        "floor",       "ceil",     "trunc",    "copysign", "and",     "or",   "xor",
-        "not",         "shl",      "shr",      "eq",       "ne",      "lt",   "le",
-        "select",      "convert",  "bitcast",  "index",    "exp",     "exp2", "log",
-        "log2",        "log10",    "pow",      "sin",      "cos",     "tan",  "asin",
-        "acos",        "atan",     "atan2",    "sinh",     "cosh",    "tanh", "ldexp",
-        "exponent",    "load",     "gather",   "store",    "scatter", "push", "local_load",
-        "local_store", "barrier",  "if",       "else",     "end_if",  "loop", "phi",
-        "exit",        "end_loop", "result"};
+        "literal",    "constant",    "position", "add",  "sub",    "mul",     "div",     "rem",
+        "neg",        "abs",         "min",      "max",  "fma",    "sqrt",    "floor",   "ceil",
+        "trunc",      "copysign",    "and",      "or",   "xor",    "not",     "shl",     "shr",
+        "eq",         "ne",          "lt",       "le",   "select", "convert", "bitcast", "index",
+        "exp",        "rsqrt",       "exp2",     "log",  "log2",   "log10",   "pow",     "sin",
+        "cos",        "tan",         "asin",     "acos", "atan",   "atan2",   "sinh",    "cosh",
+        "tanh",       "ldexp",       "exponent", "load", "gather", "store",   "scatter", "push",
+        "local_load", "local_store", "barrier",  "if",   "else",   "end_if",  "loop",    "phi",
+        "exit",       "end_loop",    "result"};
     static_assert(std::size(kNames) == static_cast<size_t>(Op::Result) + 1);
     return kNames[static_cast<int>(op)];
 }
@@ -43,11 +42,6 @@ std::string_view name(ParamKind kind) {
     constexpr std::string_view kNames[] = {"constant", "input", "iterator", "gather",  "output",
                                            "scatter",  "vout",  "reduce",   "indexof", "kept"};
     return kNames[static_cast<int>(kind)];
-}
-
-size_t size_of(Scalar scalar) {
-    constexpr size_t kSizes[] = {1, 1, 2, 2, 4, 4, 4, 8};
-    return kSizes[static_cast<int>(scalar)];
 }
 
 Type value_type(Scalar scalar) {

@@ -66,6 +66,7 @@ enum class Op : uint8_t {
 
     // Within 4 ulp, or the vendor's bound.
     Exp,
+    Rsqrt,
     Exp2,
     Log,
     Log2,
@@ -207,7 +208,10 @@ std::string_view name(Scalar scalar);
 std::string_view name(Op op);
 std::string_view name(ParamKind kind);
 
-size_t size_of(Scalar scalar);
+inline size_t size_of(Scalar scalar) {
+    constexpr uint8_t kSizes[] = {1, 1, 2, 2, 4, 4, 4, 8};
+    return kSizes[static_cast<int>(scalar)];
+}
 Type value_type(Scalar scalar);
 inline bool is_float(Type type) { return type == Type::F32 || type == Type::F64; }
 inline bool is_integer(Type type) { return type == Type::I32 || type == Type::U32; }

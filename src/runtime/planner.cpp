@@ -44,6 +44,7 @@ Planner::Planner(Device& device, Queue& queue, const Settings& settings)
 
 void Planner::note_call(int64_t work) {
     work_since_read_ += work;
+    calls_since_read_++;
     if (eager_) return flush(Goal::QueueAndRecipes, "FRESHET_EAGER");
     if (queue_.size() < next_flush_) return;
     // A device cannot wait for ever for a longer batch.
@@ -81,7 +82,7 @@ std::vector<Pushed> Planner::compact() {
 void Planner::download(const Transfer& read, void* host, const Origin& stream) {
     if (!is_computed(read)) {
         const bool is_served = download_from_cone(read, host);
-        work_since_read_ = 0;
+        work_since_read_ = calls_since_read_ = 0;
         if (is_served) return;
         std::vector<Value*> values;
         values.reserve(read.components.size());
@@ -95,7 +96,7 @@ void Planner::download(const Transfer& read, void* host, const Origin& stream) {
 bool Planner::download_from_cone(const Transfer& read, void* host) {
     const int64_t budget = work_since_read_ / kConeShare;
     const int64_t launch_cost = device_.launch_cost();
-    if (count(read.box.extents()) + 2 * launch_cost > budget) return false;
+    if (count(read.box.extents()) + calls_since_read_ * launch_cost > budget) return false;
     const Call* last = read.components.front().value->producer;
     if (last != nullptr && !last->kernel->is_map()) return false;
 

@@ -51,6 +51,7 @@ private:
     std::vector<Pushed> pushed_;
     size_t next_flush_;            // a size of the queue
     int64_t work_since_read_ = 0;  // in element updates
+    int64_t calls_since_read_ = 0;
     size_t bytes_since_flush_ = 0;
 };
 

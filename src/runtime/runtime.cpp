@@ -13,7 +13,7 @@ Runtime::Runtime(std::unique_ptr<Device> device, const Settings& settings)
 Runtime::Runtime(std::unique_ptr<Device> device, bool eager)
     : Runtime(std::move(device), Settings{.eager = eager}) {}
 
-Runtime::~Runtime() { std::fputs(state_->planner.take_report().c_str(), stderr); }
+Runtime::~Runtime() { report(); }
 
 Device& Runtime::device() const { return *state_->device; }
 
@@ -29,8 +29,12 @@ void Runtime::finish() {
 
 void Runtime::wait() {
     const std::lock_guard lock(state_->mutex);
-    state_->planner.compute({}, "exit");
+    state_->planner.compute({}, "a wait");
     state_->device->wait();
+}
+
+void Runtime::report() {
+    const std::lock_guard lock(state_->mutex);
     std::fputs(state_->planner.take_report().c_str(), stderr);
 }
 

@@ -45,8 +45,10 @@ public:
 
     /// Computes every live stream, recipes included, and waits.
     void finish();
-    /// For exit: runs the queued work that can still be read, waits, and prints the profile.
+    /// Runs the queue, leaving temporaries as recipes, and waits.
     void wait();
+    /// Prints the profile so far, if FRESHET_PROFILE is set.
+    void report();
 
     Device& device() const;
 

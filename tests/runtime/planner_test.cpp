@@ -130,7 +130,7 @@ TEST_F(Profiled, SaysWhatFusedAndWhyTheRestDidNot) {
     run(images::transpose, u, v);
     contents(v);
     testing::internal::CaptureStderr();
-    runtime_->wait();
+    runtime_->report();
     EXPECT_THAT(
         testing::internal::GetCapturedStderr(),
         testing::AllOf(

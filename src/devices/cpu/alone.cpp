@@ -29,8 +29,8 @@ bool can_flatten(const Call& call, const Traits& traits) {
            !traits.has_gathers && call.views.empty() && call.region == Box::of(call.domain);
 }
 
-void flatten(BoundCall& bound) {
-    for (Plane& plane : bound.planes) {
+void flatten(std::span<Plane> planes) {
+    for (Plane& plane : planes) {
         for (int axis = 1; axis < kAxes; axis++)
             plane.extent[0] *= std::exchange(plane.extent[axis], 1);
     }
@@ -79,7 +79,7 @@ void LoneRunner::run_map(const Call& call) {
     const Traits& traits = engine_.traits(*call.kernel);
     Box box = call.region;
     if (can_flatten(call, traits)) {
-        flatten(bound_);
+        flatten(bound_.planes);
         box.hi = {runtime::count(call.domain), 1, 1, 1};
     }
     if (bound_.threads == 1) return bound_.entry(bound_.launch(box));

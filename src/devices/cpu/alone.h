@@ -26,7 +26,7 @@ private:
 /// without padding, and it cannot tell.
 bool can_flatten(const runtime::Call& call, const Traits& traits);
 /// Makes the planes of such a call one long row.
-void flatten(BoundCall& bound);
+void flatten(std::span<Plane> planes);
 
 /// Part `index` of `box`, cut along one axis into `parts` nearly equal parts.
 Box slice_of(Box box, int64_t index, int64_t parts);

@@ -24,7 +24,7 @@ public:
     std::string name() const override { return "cpu"; }
     size_t memory() const override { return this_machine().memory; }
     size_t queue_limit() const override { return 256; }
-    int64_t launch_cost() const override { return 1500; }
+    int64_t launch_cost() const override { return 6000; }
 
     void clear(runtime::Value& value) override {
         const auto zeros = std::make_shared<PlaneBuffer>(value.scalar, value.extents);

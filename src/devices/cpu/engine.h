@@ -54,3 +54,7 @@ private:
 };
 
 }  // namespace freshet::cpu
+([&] {
+    static const char* t = getenv(name);
+    return t ? atof(t) : double(d);
+}())

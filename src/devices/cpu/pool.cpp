@@ -16,35 +16,48 @@ namespace freshet::cpu {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
-constexpr size_t kSmallestMapping = kHugePage / 2;
+constexpr size_t kPage = 4096;
+constexpr size_t kAlignment = 64;
+constexpr size_t kSmallestOnHugePages = 16 << 10;
 constexpr size_t kAlwaysKept = size_t{64} << 20;
 
 // Blocks start at different offsets, so that equal positions of different planes fall in different
 // cache sets.
-constexpr size_t kStagger = 4096 + 320;
+constexpr size_t kStagger = kPage + 5 * kAlignment;
 constexpr size_t kStaggers = 32;
-constexpr size_t kSmallestStaggered = 4096;
 
 size_t round_up(size_t n, size_t multiple) { return (n + multiple - 1) / multiple * multiple; }
+
+/// Null if there is no room.
+std::shared_ptr<char> map_huge_pages(size_t bytes) {
+    const size_t length = round_up(bytes, kHugePage) + kHugePage;
+    void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) return nullptr;
+    madvise(start, length, MADV_HUGEPAGE);
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    return {static_cast<char*>(start) + (round_up(address, kHugePage) - address),
+            [start, length](char* /*aligned*/) { munmap(start, length); }};
+}
 
 class Pool {
 public:
     Block::Span take(size_t bytes) {
         // Sizes that differ by a few percent share blocks.
-        const size_t capacity = round_up(bytes, std::max<size_t>(std::bit_floor(bytes) / 16, 64));
+        const size_t capacity =
+            round_up(bytes, std::max<size_t>(std::bit_floor(bytes) / 16, kAlignment));
         const std::lock_guard lock(mutex_);
         std::vector<Block::Span>& idle = idle_[capacity];
         if (idle.empty()) return create(capacity);
-        const Block::Span span = idle.back();
+        Block::Span span = std::move(idle.back());
         idle.pop_back();
         idle_bytes_ -= capacity;
         return span;
     }
 
-    void give(const Block::Span& span) {
+    void give(Block::Span span) {
         const std::lock_guard lock(mutex_);
-        idle_[span.capacity].push_back(span);
         idle_bytes_ += span.capacity;
+        idle_[span.capacity].push_back(std::move(span));
     }
 
 private:
@@ -52,15 +65,15 @@ private:
         const size_t memory = this_machine().memory;
         const size_t live = total_bytes_ - idle_bytes_;
         const bool is_hoarding =
-            idle_bytes_ > std::max(kAlwaysKept, live) && capacity >= kSmallestMapping;
+            idle_bytes_ > std::max(kAlwaysKept, live) && capacity >= kHugePage / 2;
         if (is_hoarding || idle_bytes_ > memory / 4 || total_bytes_ + capacity > memory / 2) trim();
         Block::Span span{};
         if (live + capacity <= memory) span = reserve(capacity);
-        if (span.start == nullptr && idle_bytes_ > 0) {
+        if (span.data == nullptr && idle_bytes_ > 0) {
             trim();
             return create(capacity);
         }
-        if (span.start == nullptr) {
+        if (span.data == nullptr) {
             throw runtime::OutOfMemory(fmt::format(
                 "the host is out of memory: streams hold {} MB and {} MB more is needed",
                 live >> 20, capacity >> 20));
@@ -70,35 +83,28 @@ private:
     }
 
     Block::Span reserve(size_t capacity) {
-        size_t offset = capacity < kSmallestStaggered ? 0 : created_++ % kStaggers * kStagger;
-        if (capacity < kSmallestMapping) {
-            offset %= kSmallestStaggered;
-            const size_t alignment = capacity < kSmallestStaggered ? 64 : kSmallestStaggered;
-            const size_t length = round_up(offset + capacity + 2 * kPlaneMargin, alignment);
-            char* start = static_cast<char*>(std::aligned_alloc(alignment, length));
-            return {start, length, start != nullptr ? start + offset + kPlaneMargin : nullptr,
-                    capacity};
+        const size_t length = capacity + 2 * kPlaneMargin;
+        if (capacity < kSmallestOnHugePages) {
+            char* start = static_cast<char*>(std::aligned_alloc(kAlignment, length));
+            return {
+                {start, &std::free}, start != nullptr ? start + kPlaneMargin : nullptr, capacity};
         }
-        const size_t length = round_up(offset + capacity + 2 * kPlaneMargin, kHugePage) + kHugePage;
-        void* start =
-            mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (start == MAP_FAILED) return {};
-        madvise(start, length, MADV_HUGEPAGE);
-        const auto address = reinterpret_cast<uintptr_t>(start);
-        offset += round_up(address, kHugePage) - address + kPlaneMargin;
-        return {static_cast<char*>(start), length, static_cast<char*>(start) + offset, capacity};
+        const size_t stagger = created_++ % kStaggers * kStagger;
+        if (capacity >= kHugePage / 2) {
+            const std::shared_ptr<char> pages = map_huge_pages(stagger + length);
+            return {pages, pages ? pages.get() + stagger + kPlaneMargin : nullptr, capacity};
+        }
+        size_t offset = round_up(shared_used_, kPage) + stagger % kPage;
+        if (!shared_page_ || offset + length > kHugePage) {
+            shared_page_ = map_huge_pages(kHugePage);
+            offset = stagger % kPage;
+        }
+        shared_used_ = offset + length;
+        return {shared_page_, shared_page_ ? shared_page_.get() + offset + kPlaneMargin : nullptr,
+                capacity};
     }
 
     void trim() {
-        for (const auto& [capacity, spans] : idle_) {
-            for (const Block::Span& span : spans) {
-                if (capacity < kSmallestMapping) {
-                    std::free(span.start);
-                } else {
-                    munmap(span.start, span.length);
-                }
-            }
-        }
         idle_.clear();
         total_bytes_ -= idle_bytes_;
         idle_bytes_ = 0;
@@ -109,6 +115,8 @@ private:
     size_t idle_bytes_ = 0;
     size_t total_bytes_ = 0;
     size_t created_ = 0;
+    std::shared_ptr<char> shared_page_;  // where the next block of middling size goes
+    size_t shared_used_ = 0;
 };
 
 Pool& pool() {
@@ -121,6 +129,6 @@ Pool& pool() {
 
 Block::Block(size_t bytes) : span_(pool().take(bytes)) {}
 
-Block::~Block() { pool().give(span_); }
+Block::~Block() { pool().give(std::move(span_)); }
 
 }  // namespace freshet::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 namespace freshet::cpu {
 
@@ -18,8 +19,7 @@ public:
     char* data() const { return span_.data; }
 
     struct Span {
-        char* start;
-        size_t length;
+        std::shared_ptr<char> owner;
         char* data;
         size_t capacity;
     };

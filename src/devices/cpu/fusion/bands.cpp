@@ -89,7 +89,7 @@ private:
     }
 
     void run(size_t step, const Box& box) const {
-        if (!box.empty()) binding_.run(step, binding_.calls[step].planes.data(), box);
+        if (!box.empty()) binding_.run(step, binding_.planes(step).data(), box);
     }
 
     const Schedule& schedule_;

@@ -3,12 +3,24 @@
 #include "devices/cpu/transfer.h"
 
 namespace freshet::cpu {
+namespace {
+
+constexpr size_t kLongestPeriod = 12;
+
+bool have_same_planes(const Schedule& schedule, const Step& a, const Step& b) {
+    const std::span<const uint32_t> stores = schedule.stores_of(a);
+    return a.call->kernel == b.call->kernel && a.call->views.empty() && b.call->views.empty() &&
+           std::equal(stores.begin(), stores.end(), schedule.stores_of(b).begin());
+}
+
+}  // namespace
 
 Binding::Binding(Engine& engine, const Schedule& schedule)
-    : calls(schedule.steps.size()),
+    : calls_(schedule.steps.size()),
       engine_(engine),
       schedule_(schedule),
       tables_(schedule.stores.size()),
+      planes_(schedule.steps.size()),
       reductions_(schedule.steps.size()) {
     for (const Store& store : schedule.stores) {
         std::shared_ptr<PlaneBuffer>& buffer = buffers_.emplace_back();
@@ -22,33 +34,36 @@ Binding::Binding(Engine& engine, const Schedule& schedule)
     }
 }
 
+std::vector<Plane> Binding::planes_of(const Step& step) const {
+    std::vector<Plane> planes;
+    planes.reserve(step.call->operands.size());
+    for (const uint32_t store : schedule_.stores_of(step)) {
+        const Box view = step.call->operands[planes.size()].box();
+        Plane& plane = planes.emplace_back();
+        if (buffers_[store]) plane = buffers_[store]->plane(view);
+        if (tables_[store].empty()) continue;
+        plane.base -= view.lo[schedule_.axis] * plane.stride[schedule_.axis];
+        plane.rows[schedule_.axis] = tables_[store].data() + view.lo[schedule_.axis];
+    }
+    return planes;
+}
+
 void Binding::bind() {
-    for (size_t k = 0; k < calls.size(); k++) {
-        const Step& step = schedule_.steps[k];
-        BoundCall& bound = calls[k];
-        engine_.prepare(bound, *step.call);
-        bound.planes.reserve(step.call->operands.size());
-        for (const uint32_t store : schedule_.stores_of(step)) {
-            const Box view = step.call->operands[bound.planes.size()].box();
-            Plane& plane = bound.planes.emplace_back();
-            if (buffers_[store]) plane = buffers_[store]->plane(view);
-            if (tables_[store].empty()) continue;
-            plane.base -= view.lo[schedule_.axis] * plane.stride[schedule_.axis];
-            plane.rows[schedule_.axis] = tables_[store].data() + view.lo[schedule_.axis];
-        }
-        if (step.call->kernel->reduces) reductions_[k] = std::make_unique<Reduction>(bound);
+    const std::vector<Step>& steps = schedule_.steps;
+    for (size_t k = 0; k < steps.size(); k++) {
+        const Step& step = steps[k];
+        engine_.prepare(calls_[k], *step.call);
+        // Time steps use the same stores again and again, so they can share their planes.
+        size_t twin = k > kLongestPeriod ? k - kLongestPeriod : 0;
+        while (twin < k && !have_same_planes(schedule_, steps[twin], step)) twin++;
+        if (twin == k) calls_[k].planes = planes_of(step);
+        planes_[k] = twin == k ? calls_[k].planes.data() : planes_[twin];
+        if (step.call->kernel->reduces) reductions_[k] = std::make_unique<Reduction>(calls_[k]);
     }
     for (size_t store = 0; store < buffers_.size(); store++) {
         if (schedule_.stores[store].is_written && buffers_[store])
             buffers_[store]->forget_contents();
     }
-}
-
-void Binding::run(size_t step, const Plane* planes, const Box& box) const {
-    if (reductions_[step]) return reductions_[step]->add(planes, box);
-    Launch launch = calls[step].launch(box);
-    launch.planes = planes;
-    calls[step].entry(launch);
 }
 
 void Binding::commit() {

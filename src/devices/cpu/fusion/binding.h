@@ -17,20 +17,30 @@ public:
     /// Makes coordinate c on the schedule's axis stand for `table[c]`.
     void set_row_table(size_t store, std::vector<int> table) { tables_[store] = std::move(table); }
 
-    /// Makes `calls`. From here on the batch must run.
+    /// Makes the planes. From here on the batch must run.
     void bind();
+    std::span<const Plane> planes(size_t step) const {
+        return {planes_[step], calls_[step].call->operands.size()};
+    }
     /// Runs a box of one step through `planes`.
-    void run(size_t step, const Plane* planes, const Box& box) const;
+    void run(size_t step, const Plane* planes, const Box& box) const {
+        if (reductions_[step]) return reductions_[step]->add(planes, box);
+        Launch launch = calls_[step].launch(box);
+        launch.planes = planes;
+        calls_[step].entry(launch);
+    }
     /// Finishes the reductions, and gives the values that outlive the batch their buffers.
     void commit();
 
-    std::vector<BoundCall> calls;  ///< By step.
-
 private:
+    std::vector<Plane> planes_of(const Step& step) const;
+
+    std::vector<BoundCall> calls_;  // by step
     Engine& engine_;
     const Schedule& schedule_;
     std::vector<std::shared_ptr<PlaneBuffer>> buffers_;
     std::vector<std::vector<int>> tables_;
+    std::vector<const Plane*> planes_;                    // by step
     std::vector<std::unique_ptr<Reduction>> reductions_;  // by step
 };
 

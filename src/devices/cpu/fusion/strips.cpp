@@ -89,9 +89,10 @@ private:
 class Scratch {
 public:
     Scratch(const Schedule& schedule, const Binding& binding, const Extents& domain, char* memory) {
-        for (const BoundCall& bound : binding.calls) {
-            planes_.insert(planes_.end(), bound.planes.begin(), bound.planes.end());
+        for (size_t step = 0; step < schedule.steps.size(); step++) {
+            planes_.insert(planes_.end(), binding.planes(step).begin(), binding.planes(step).end());
         }
+        if (domain != schedule.extents) flatten(planes_);
         for (size_t slot = 0; slot < planes_.size(); slot++) {
             const uint32_t store = schedule.slots[slot];
             if (binding.buffer(store) != nullptr) continue;
@@ -133,7 +134,6 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     }
     const Extents domain =
         is_flat ? Extents{runtime::count(schedule.extents), 1, 1, 1} : schedule.extents;
-    if (is_flat) std::for_each(binding.calls.begin(), binding.calls.end(), flatten);
 
     const Strips strips(domain);
     const Prefetcher prefetcher(schedule, binding);
