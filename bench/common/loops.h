@@ -134,9 +134,17 @@ float sum_of(int count, Term term) {
 #pragma omp parallel for schedule(static) reduction(+ : total) firstprivate(term) if (count > kBlock)
     for (int first = 0; first < count; first += kBlock) {
         const int end = std::min(first + kBlock, count);
+        // Four vectors of partial sums hide the latency of addition.
+        float lanes[32] = {};
+        int i = first;
+        for (; i + 32 <= end; i += 32) {
+#pragma omp simd
+            for (int k = 0; k < 32; k++) lanes[k] += term(i + k);
+        }
         float sum = 0.0f;
-#pragma omp simd reduction(+ : sum) simdlen(32)
-        for (int i = first; i < end; i++) sum += term(i);
+        for (; i < end; i++) sum += term(i);
+#pragma omp simd reduction(+ : sum)
+        for (int k = 0; k < 32; k++) sum += lanes[k];
         total += sum;
     }
     return total;
