@@ -28,6 +28,9 @@ struct Call {
     bool is_null(std::size_t position) const {
         return is_one_of(text(position), {"nullptr", "NULL", "0"});
     }
+    bool is_variable(Index token, Variables::Trait trait) const {
+        return rewriter.variables().has(code.text(token), trait);
+    }
 
     void append(std::string_view values) {
         rewriter.insert_after(arguments.close - 1, fmt::format(", {}", values));
@@ -86,6 +89,42 @@ void wrap_symbol(Call& call, std::size_t position) {
     const bool has_comma = code.find(symbol, {","}) != 0;
     call.rewriter.wrap(symbol, has_comma ? "HIP_SYMBOL((" : "HIP_SYMBOL(", has_comma ? "))" : ")");
     call.rewriter.need_runtime(call.mark, RuntimeNeed::Everything);
+}
+
+/// These calls take only an address, and on AMD HIP_SYMBOL gives one only for an array.
+void address_symbol(Call& call, std::size_t position) {
+    if (call.has(position) && call.arguments[position].size() == 1 &&
+        call.is_variable(call.arguments[position].begin, Variables::SingleSymbol)) {
+        call.rewriter.insert_before(call.arguments[position].begin, "&");
+    } else {
+        wrap_symbol(call, position);
+    }
+}
+
+void cast_to(Call& call, std::size_t position, std::string_view type) {
+    const Span span = call.arguments[position];
+    const bool binds_tightly = call.code.find(span, {"+", "-", "?"}) == 0;
+    call.rewriter.wrap(span, fmt::format("({}){}", type, binds_tightly ? "" : "("),
+                       binds_tightly ? "" : ")");
+}
+
+/// CUDA has an overload for the address of any pointer; HIP has not.
+void cast_pointer_address(Call& call, std::size_t position) {
+    if (call.has(position) && call.code[call.arguments[position].begin].is('&') &&
+        !call.is_variable(call.arguments[position].end - 1, Variables::VoidPointer)) {
+        cast_to(call, position, "void**");
+    }
+}
+
+/// HIP declares the source of these copies without `const`.
+void cast_away_const(Call& call, std::size_t position) {
+    if (!call.has(position)) return;
+    const Span source = call.arguments[position];
+    const Index first = source.begin + (call.code[source.begin].is('&') ? 1 : 0);
+    const bool is_constant = starts_with_cast(call.code, source)
+                                 ? call.code.find({first, first + 4}, {"const"}) != 0
+                                 : call.is_variable(first, Variables::PointsToConstant);
+    if (is_constant) cast_to(call, position, "void*");
 }
 
 void cast_kernel(Call& call, std::size_t position) {
@@ -196,10 +235,9 @@ void get_entry_point(Call& call, std::size_t version_position) {
 
 /// Whether an argument is a cudaMemLocation, as in CUDA 13, rather than a device number.
 bool is_location(const Call& call, std::size_t position) {
-    const Span span = call.arguments[position];
-    const Outline& code = call.code;
-    return code[span.end - 1].is('}') || call.mark.name->cuda.ends_with("_v2") ||
-           call.rewriter.location_names().count(code.text(span.end - 1)) != 0;
+    const Index last = call.arguments[position].end - 1;
+    return call.code[last].is('}') || call.mark.name->cuda.ends_with("_v2") ||
+           call.is_variable(last, Variables::Location);
 }
 
 /// Turns a location into its device number, if evaluating it twice is harmless.
@@ -258,17 +296,19 @@ struct RuleRow {
 
 constexpr RuleRow kRules[] = {
     {"cudaMemcpyToSymbol cudaMemcpyToSymbolAsync", wrap_symbol, 0},
-    {"cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync cudaGetSymbolAddress cudaGetSymbolSize "
-     "cudaGraphMemcpyNodeSetParamsToSymbol",
+    {"cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync cudaGetSymbolAddress cudaGetSymbolSize",
      wrap_symbol, 1},
-    {"cudaGraphMemcpyNodeSetParamsFromSymbol cudaGraphExecMemcpyNodeSetParamsToSymbol", wrap_symbol,
-     2},
-    {"cudaGraphExecMemcpyNodeSetParamsFromSymbol", wrap_symbol, 3},
-    {"cudaGraphAddMemcpyNodeToSymbol", wrap_symbol, 4},
-    {"cudaGraphAddMemcpyNodeFromSymbol", wrap_symbol, 5},
+    {"cudaGraphMemcpyNodeSetParamsToSymbol", address_symbol, 1},
+    {"cudaGraphMemcpyNodeSetParamsFromSymbol cudaGraphExecMemcpyNodeSetParamsToSymbol",
+     address_symbol, 2},
+    {"cudaGraphExecMemcpyNodeSetParamsFromSymbol", address_symbol, 3},
+    {"cudaGraphAddMemcpyNodeToSymbol", address_symbol, 4},
+    {"cudaGraphAddMemcpyNodeFromSymbol", address_symbol, 5},
     {"cudaFuncSetAttribute cudaFuncSetCacheConfig cudaFuncSetSharedMemConfig cudaLaunchKernel",
      cast_kernel, 0},
     {"cudaFuncGetAttributes", cast_kernel, 1},
+    {"cudaHostGetDevicePointer", cast_pointer_address, 0},
+    {"cuMemcpyHtoD cuMemcpyHtoDAsync", cast_away_const, 1},
     {"cudaLaunchCooperativeKernel", launch_cooperatively, 6},
     {"cudaMalloc3DArray cudaSignalExternalSemaphoresAsync cudaWaitExternalSemaphoresAsync",
      pad_with_zeros, 4},
@@ -338,12 +378,8 @@ void cast_device_pointers(Call& call) {
     for (const std::string_view note : call.mark.name->note_values("cast=")) {
         const auto position = static_cast<std::size_t>(note[0] - '0');
         if (!call.has(position) || call.is_null(position)) continue;
-        const Span span = call.arguments[position];
-        if (is_cast_to_void_pointer(call.code, span)) continue;
-        const bool binds_tightly = span.size() == 1 || call.code.find(span, {"+", "-", "?"}) == 0;
-        call.rewriter.wrap(span,
-                           fmt::format("(void{}){}", note.substr(1), binds_tightly ? "" : "("),
-                           binds_tightly ? "" : ")");
+        if (is_cast_to_void_pointer(call.code, call.arguments[position])) continue;
+        cast_to(call, position, fmt::format("void{}", note.substr(1)));
     }
 }
 

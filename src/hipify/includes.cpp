@@ -208,7 +208,7 @@ private:
     void add_runtime_header() {
         const std::size_t offset = runtime_header_offset();
         const bool ends_file = offset == code_.source().size() && !code_.source().ends_with('\n');
-        rewriter_.result.edits.insert(
+        rewriter_.result.edits.insert_first(
             offset, fmt::format("{}#include <{}>{}", ends_file ? rewriter_.newline() : "",
                                 kRuntimeHeader, rewriter_.newline()));
         included_until_[kRuntimeHeader] = code_.end();

@@ -1540,7 +1540,7 @@ cudaDataType_t hipDataType
 cudaDeviceAttr hipDeviceAttribute_t
 cudaDeviceNumaConfig -
 cudaDeviceP2PAttr hipDeviceP2PAttr untagged
-cudaDeviceProp hipDeviceProp_t untagged
+cudaDeviceProp hipDeviceProp_t
 cudaDriverEntryPointQueryResult hipDriverProcAddressQueryResult
 cudaEglColorFormat -
 cudaEglColorFormat_enum -

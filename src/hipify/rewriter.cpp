@@ -34,18 +34,9 @@ std::size_t Rewriter::line_end(Index token) const {
     return gap.size();
 }
 
-const std::set<std::string_view>& Rewriter::location_names() {
-    if (locations) return *locations;
-    locations.emplace();
-    for (const Mark& mark : code.marks()) {
-        if (mark.name == nullptr || mark.name->hip != "hipMemLocation") continue;
-        const Index end = code.find({mark.token, code.end()}, {";", ")"});
-        for (Index at = mark.token + 1; at < end; ++at) {
-            const bool declared = at == mark.token + 1 || is_one_of(code.text(at - 1), {"&", ","});
-            if (declared && code.is_word(at)) locations->insert(code.text(at));
-        }
-    }
-    return *locations;
+const Variables& Rewriter::variables() {
+    if (!known_variables) known_variables.emplace(code);
+    return *known_variables;
 }
 
 void Rewriter::replace(Span span, std::string_view text) {

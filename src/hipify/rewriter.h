@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hipify/translate.h"
+#include "hipify/variables.h"
 
 namespace freshet::hipify {
 
@@ -24,8 +25,8 @@ struct Rewriter {
     bool uses_cuda = false;  // Anywhere, even under an #if.
     /// Macros that hipBLAS needs defined, each with the first token that needs it.
     std::vector<std::pair<std::string_view, Index>> blas_macros;
-    std::set<const Name*> reported;                       // Names that are warned about only once.
-    std::optional<std::set<std::string_view>> locations;  // Made by location_names().
+    std::set<const Name*> reported;  // Names that are warned about only once.
+    std::optional<Variables> known_variables;
 
     /// Whether nvcc compiles it, and so includes the runtime before its first line.
     bool is_cuda_file() const { return ends_with_any(setting.file_name, {".cu", ".cuh"}); }
@@ -33,8 +34,8 @@ struct Rewriter {
     bool is_toolkit(const Mark& mark) const {
         return mark.name != nullptr && !is_own[&mark - code.marks().data()];
     }
-    /// The variables and fields that the file declares as memory locations.
-    const std::set<std::string_view>& location_names();
+    /// Made on first use: few files need them.
+    const Variables& variables();
     /// The file's line end.
     std::string_view newline() const;
     /// Where a line may be inserted before a token that is first on its line.

@@ -10,6 +10,11 @@ void Edits::replace(std::size_t offset, std::size_t length, std::string_view tex
     texts_ += text;
 }
 
+void Edits::insert_first(std::size_t offset, std::string_view text) {
+    insert(offset, text);
+    std::rotate(entries_.begin(), entries_.end() - 1, entries_.end());
+}
+
 std::vector<Edits::Edit> Edits::ordered() const {
     std::vector<Edit> edits;
     edits.reserve(entries_.size());

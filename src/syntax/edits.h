@@ -20,6 +20,8 @@ public:
 
     void replace(std::size_t offset, std::size_t length, std::string_view text);
     void insert(std::size_t offset, std::string_view text) { replace(offset, 0, text); }
+    /// Inserts ahead of whatever else is inserted at `offset`. Takes time linear in the edits.
+    void insert_first(std::size_t offset, std::string_view text);
     void erase(std::size_t offset, std::size_t length) { replace(offset, length, {}); }
     bool empty() const { return entries_.empty(); }
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +79,10 @@ def file_scope(parent: cindex.Cursor, namespace: str = "") -> Iterator[tuple[str
                 yield from file_scope(cursor, namespace)
 
 
+def first_words(cursor: cindex.Cursor, count: int) -> list[str]:
+    return [token.spelling for token in islice(cursor.get_tokens(), count)]
+
+
 def record(found: Declarations, name: str, cursor: cindex.Cursor) -> None:
     def entry(kind: str) -> Declaration:
         declaration = found.setdefault(name, Declaration(name, kind, cursor.location.file.name))
@@ -91,8 +96,7 @@ def record(found: Declarations, name: str, cursor: cindex.Cursor) -> None:
     elif cursor.kind in (*TAGS, Cursor.CLASS_TEMPLATE, Cursor.TYPEDEF_DECL, Cursor.TYPE_ALIAS_DECL,
                          Cursor.TYPE_ALIAS_TEMPLATE_DECL):
         declaration = entry("type")
-        declaration.is_tag |= cursor.kind in TAGS and any(
-            token.spelling == cursor.spelling for token, _ in zip(cursor.get_tokens(), range(4)))
+        declaration.is_tag |= cursor.kind in TAGS and first_words(cursor, 2)[1:] != ["{"]
         declaration.is_typedef |= cursor.kind == Cursor.TYPEDEF_DECL
         declaration.underlying = parameter(cursor).base
         declaration.is_pointer = parameter(cursor).pointers > 0
@@ -102,7 +106,7 @@ def record(found: Declarations, name: str, cursor: cindex.Cursor) -> None:
         entry("enumerator").value = cursor.enum_value
     elif cursor.kind in (Cursor.MACRO_DEFINITION, Cursor.VAR_DECL, Cursor.USING_DECLARATION):
         declaration = entry("macro")
-        words = [token.spelling for token, _ in zip(cursor.get_tokens(), range(12))]
+        words = first_words(cursor, 12)
         # `#define f f_v2` or `#define f __CUDA_API_PTDS(f_v2)`
         if match := re.fullmatch(r"(?:__CUDA\w+\()?([A-Za-z_]\w+)\)?", " ".join(words[1:])
                                  .replace(" ( ", "(").replace(" )", ")")):

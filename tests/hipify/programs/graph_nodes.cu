@@ -11,7 +11,7 @@ void CUDART_CB report(void* total) { printf("total %d\n", *static_cast<int*>(tot
 int main() {
     DeviceBuffer<int> total(1);
     int* host;
-    checkCuda(cudaHostAlloc(&host, 2 * sizeof(int), cudaHostAllocDefault));
+    checkCuda(cudaHostAlloc((void**)&host, 2 * sizeof(int), cudaHostAllocDefault));
     cudaGraph_t graph;
     cudaGraphNode_t inputs[2], kernel, copy, print;
     checkCuda(cudaGraphCreate(&graph, 0));

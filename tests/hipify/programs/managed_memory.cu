@@ -16,7 +16,7 @@ int main() {
     checkCuda(cudaMallocManaged(&managed, bytes, cudaMemAttachGlobal));
     checkCuda(cudaMallocHost((void**)&mapped, bytes));
     checkCuda(cudaHostRegister(registered, bytes, cudaHostRegisterMapped));
-    checkCuda(cudaHostGetDevicePointer((void**)&mappedView, mapped, 0));
+    checkCuda(cudaHostGetDevicePointer(&mappedView, mapped, 0));
     checkCuda(cudaHostGetDevicePointer((void**)&registeredView, registered, 0));
     for (int i = 0; i < count; ++i) managed[i] = i, mapped[i] = i % 5, registered[i] = i % 11;
 

@@ -21,7 +21,7 @@ int main() {
     CUmodule module;
     CUfunction square;
     CUdeviceptr number;
-    int value = 12, blocks = 0, threads = 0;
+    int value = 0, blocks = 0, threads = 0;
     void* arguments[] = {&number};
     cuInit(0);
     cuDevicePrimaryCtxRetain(&context, 0);
@@ -30,7 +30,8 @@ int main() {
     cuModuleGetFunction(&square, module, "square");
     cuOccupancyMaxPotentialBlockSize(&blocks, &threads, square, nullptr, 0, 0);
     cuMemAlloc(&number, sizeof value);
-    cuMemcpyHtoD(number, &value, sizeof value);
+    const int start = 12;
+    cuMemcpyHtoD(number, &start, sizeof value);
     cuLaunchKernel(square, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
     const CUresult status = cuMemcpyDtoH(&value, number, sizeof value);
     const char* outcome = nullptr;

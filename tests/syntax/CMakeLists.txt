@@ -1,0 +1,1 @@
+freshet_test(syntax freshet_syntax)
