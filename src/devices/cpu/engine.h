@@ -54,7 +54,3 @@ private:
 };
 
 }  // namespace freshet::cpu
-([&] {
-    static const char* t = getenv(name);
-    return t ? atof(t) : double(d);
-}())
