@@ -113,7 +113,7 @@ void Parser::parse_signature(Function& kernel) {
     const size_t errors = reporter_.errors();
     if (!at_->is(")")) {
         do {
-            parse_parameter(kernel);
+            parse_parameter_or_skip(kernel);
         } while (accept(","));
     }
     expect(")");
@@ -173,64 +173,67 @@ uint32_t Parser::parse_gather_brackets(Parameter& parameter) {
     return rank;
 }
 
-// parameter: kind type kind name? ('<' anything '>' | brackets)
-void Parser::parse_parameter(Function& kernel) {
-    const Token* const start = at_;
-    const Token* name = nullptr;
-    Parameter parameter;
-    Type type;
-    bool is_bare_output = false;
-    try {
-        std::optional<ir::ParamKind> kind = parse_parameter_kind();
-        accept("const");
-        const Token* const type_name = at_;
-        parameter.type = parse_type();
-        parameter.type_name =
-            at_ == type_name + 1 && !type_name->is("unsigned") && !type_name->is("signed")
-                ? std::string(type_name->text)
-                : spell(parameter.type);
-        if (!kind) kind = parse_parameter_kind();
-        if (at_->is_name() || at_->is("*") || at_->is("&")) name = expect_name("a name");
-        const bool is_stream = accept("<");
-        while (is_stream && !accept(">")) {
-            if (at_->is_end() || at_->closes() || at_->is("<") || at_->is(";")) unexpected("'>'");
-            at_ = at_->is("(") ? after_brackets(at_) : at_ + 1;
-        }
-        const uint32_t rank = is_stream ? 0 : parse_gather_brackets(parameter);
-        if (!at_->is(",") && !at_->is(")")) unexpected("',' or ')'");
-        if (rank > 0 && kind.value_or(ir::ParamKind::Output) == ir::ParamKind::Output) {
-            parameter.kind = kind ? ir::ParamKind::Scatter : ir::ParamKind::Gather;
-            if (kind) parameter.sizes.clear();
-        } else if (is_stream ||
-                   (rank == 0 && kind != ir::ParamKind::Iterator && kind != ir::ParamKind::Vout)) {
-            is_bare_output = !is_stream && kind == ir::ParamKind::Output;
-            parameter.kind =
-                kind.value_or(is_stream ? ir::ParamKind::Input : ir::ParamKind::Constant);
-        } else {
-            const Token* at = name ? name : start;
-            throw SyntaxError{at, fmt::format("'{0}' is not a stream, as 'iter' and 'vout' "
-                                              "need; write '{0}<>'",
-                                              at->text)};
-        }
-        type = Type::of(parameter.type, std::vector<uint32_t>(rank));
-        if (rank > 0) type.kind = Type::Kind::Stream;
-    } catch (const SyntaxError& error) {
-        report(error);
-        const Token* end = std::max(at_, end_of_parameter(start));
-        // Names that the body may use are declared all the same, to spare follow-on errors.
-        for (const Token* word = start; word < end; ++word) {
-            if (word->is_name() && word != name && !word[1].is_name() && !after_type(word))
-                scope_.declare(word->text, &program_.variables.emplace_back());
-        }
-        at_ = end_of_parameter(end);
+// stream-brackets: '<' anything '>'
+bool Parser::accept_stream_brackets() {
+    if (!accept("<")) return false;
+    while (!accept(">")) {
+        if (at_->is_end() || at_->closes() || at_->is("<") || at_->is(";")) unexpected("'>'");
+        at_ = at_->is("(") ? after_brackets(at_) : at_ + 1;
     }
-    Variable& variable = declare_variable(kernel, name, type);
-    if (!name) variable.token = start;
+    return true;
+}
+
+// parameter: kind type kind name? (stream-brackets | brackets)
+void Parser::parse_parameter(Function& kernel) {
+    using ir::ParamKind;
+    const Token* const start = at_;
+    std::optional<ParamKind> kind = parse_parameter_kind();
+    accept("const");
+    const Token* const type_name = at_;
+    Parameter parameter{.type = parse_type()};
+    const bool is_one_name = at_ == type_name + 1 && find_type(type_name->text);
+    parameter.type_name = is_one_name ? std::string(type_name->text) : spell(parameter.type);
+    if (!kind) kind = parse_parameter_kind();
+    const bool is_named = at_->is_name() || at_->is("*") || at_->is("&");
+    const Token* const name = is_named ? expect_name("a name") : nullptr;
+    const Token* const place = name ? name : start;
+    const bool is_stream = accept_stream_brackets();
+    const uint32_t rank = is_stream ? 0 : parse_gather_brackets(parameter);
+    if (!at_->is(",") && !at_->is(")")) unexpected("',' or ')'");
+    if (!is_stream && kind && kind != ParamKind::Output && (rank > 0 || kind != ParamKind::Reduce))
+        throw SyntaxError{place, fmt::format("'{0}' is not a stream; write '{0}<>'", place->text)};
+
+    Type type = Type::of(parameter.type, std::vector<uint32_t>(rank));
+    parameter.kind = kind.value_or(is_stream ? ParamKind::Input : ParamKind::Constant);
+    if (rank > 0) {
+        type.kind = Type::Kind::Stream;
+        parameter.kind = kind ? ParamKind::Scatter : ParamKind::Gather;
+        if (kind) parameter.sizes.clear();
+    }
+    Variable& variable = declare_variable(kernel, name, std::move(type));
+    variable.token = place;
     variable.kind = parameter.kind;
-    variable.is_bare_output = is_bare_output;
-    variable.is_const = parameter.kind <= ir::ParamKind::Gather;
+    variable.is_const = parameter.kind <= ParamKind::Gather;
+    variable.is_bare_output = parameter.kind == ParamKind::Output && !is_stream;
     parameter.name = variable.name;
     kernel.parameters.push_back(std::move(parameter));
+}
+
+/// A faulty parameter still counts, and its names are declared, to spare follow-on errors.
+void Parser::parse_parameter_or_skip(Function& kernel) {
+    const Token* const start = at_;
+    try {
+        parse_parameter(kernel);
+    } catch (const SyntaxError& error) {
+        report(error);
+        at_ = end_of_parameter(std::max(at_, end_of_parameter(start)));
+        Variable& placeholder = declare_variable(kernel, nullptr, {});
+        kernel.parameters.emplace_back();
+        for (const Token* word = start; word < at_; ++word) {
+            if (word->is_name() && !word[1].is_name() && !after_type(word))
+                scope_.declare(word->text, &placeholder);
+        }
+    }
 }
 
 void Parser::check_signature(const Function& kernel) {

@@ -75,7 +75,9 @@ private:
     void parse_kernel();
     void parse_signature(Function& kernel);
     uint32_t parse_group_size();
+    void parse_parameter_or_skip(Function& kernel);
     void parse_parameter(Function& kernel);
+    bool accept_stream_brackets();
     std::optional<ir::ParamKind> parse_parameter_kind();
     uint32_t parse_gather_brackets(Parameter& parameter);
     void check_signature(const Function& kernel);
