@@ -43,7 +43,8 @@ public:
     Stream domain(const int2& start, const int2& end) const { return stream::domain(start, end); }
     Stream domain(const int3& start, const int3& end) const { return stream::domain(start, end); }
     Stream domain(const int4& start, const int4& end) const { return stream::domain(start, end); }
-    Stream domain(const unsigned* start, const unsigned* end) const {
+    template <class Unsigned>
+    Stream domain(const Unsigned* start, const Unsigned* end) const {
         return stream::domain(start, end);
     }
     Stream execDomain(int instances) const { return stream::execDomain(instances); }

@@ -11,9 +11,13 @@ template locale_ref::locale_ref(const std::locale&);
 template auto locale_ref::get<std::locale>() const -> std::locale;
 template auto thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
 template auto decimal_point_impl<char>(locale_ref) -> char;
-#if FMT_VERSION >= 90000 && FMT_VERSION < 100000
-template void vformat_to(buffer<char>&, string_view, basic_format_args<FMT_BUFFER_CONTEXT(char)>,
-                         locale_ref);
+#if FMT_VERSION < 90000
+template int format_float(double, int, float_specs, buffer<char>&);
+template int format_float(long double, int, float_specs, buffer<char>&);
+template int snprintf_float(double, int, float_specs, buffer<char>&);
+template int snprintf_float(long double, int, float_specs, buffer<char>&);
+#elif FMT_VERSION < 110100
+template void vformat_to(buffer<char>&, string_view, format_args, locale_ref);
 #endif
 
 }  // namespace detail

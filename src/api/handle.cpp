@@ -73,7 +73,7 @@ stream stream::domain(const int3& start, const int3& end) const {
 stream stream::domain(const int4& start, const int4& end) const {
     return make_view<int>(*this, start, end, 4);
 }
-stream stream::domain(const unsigned* start, const unsigned* end) const {
+stream stream::view_between(const unsigned* start, const unsigned* end) const {
     return make_view(*this, start, end, state_of(*this, "domain").stream.rank());
 }
 

@@ -38,6 +38,9 @@ public:
     Builder(const host::Toolchain& toolchain, const BuildRequest& request)
         : toolchain_(toolchain), request_(request) {
         fs::create_directory(headers_);
+        // The folders from which BrookGPU's and Brook+'s programs include generated headers.
+        fs::create_directory_symlink(".", headers_ + "built");
+        fs::create_directory_symlink(".", headers_ + "brookgenfiles");
     }
 
     std::optional<std::vector<std::string>> build() {
@@ -109,6 +112,7 @@ private:
         if (!translation) return false;
         if (!translation->plus_header.empty()) {
             syntax::write_file(headers_ + stem + ".h", translation->plus_header);
+            syntax::write_file(headers_ + stem + "_gpu.h", "");
         }
         if (kind_of(file) == Kind::BrookHeader) {
             syntax::write_file(headers_ + stem + ".hpp", translation->text);

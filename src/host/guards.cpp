@@ -46,8 +46,7 @@ std::string Guards::check_macro(const Reading& reading, const Directive& definit
     if (use.empty()) return "";
     const std::string_view name = definition.words[2].text;
     return fmt::format(
-        R"(
-static constexpr char freshet_now_{unit}_{n}[] = FRESHET_EXPANSION({use});
+        R"({at}static constexpr char freshet_now_{unit}_{n}[] = FRESHET_EXPANSION({use});
 #pragma push_macro("{name}")
 #undef {name}
 {definition}{at}static_assert(!__builtin_strcmp(freshet_now_{unit}_{n}, FRESHET_EXPANSION({use})), {complaint});

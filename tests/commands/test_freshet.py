@@ -64,7 +64,9 @@ class RunTest(CommandTest):
 
     def test_eight_processes_share_the_cache(self) -> None:
         with ThreadPoolExecutor(8) as pool:
-            outputs = pool.map(lambda _: self.succeed(FRESHET, "run", "-Iinclude", "x.br"), range(8))
+            outputs = pool.map(
+                lambda _: self.succeed(FRESHET, "run", "-Iinclude", "x.br"), range(8)
+            )
         self.assertEqual(set(outputs), {"1.00 \n"})
         self.assert_runs(1, builds=False)
 
@@ -87,7 +89,7 @@ class BuildTest(CommandTest):
         self.write("seven.c", "int seven(void) { int class = 7; return class; }\n")
         self.write(
             "main.cpp",
-            """#include "api.hpp"
+            """#include "built/api.hpp"
             #include "sum.h"
             extern "C" int seven();
             int main() {

@@ -159,7 +159,10 @@ public:
     stream domain(const int4& start, const int4& end) const;
 
     // Brook+ has these on the streams that a .br file declares, as on brook::Stream<T>.
-    stream domain(const unsigned* start, const unsigned* end) const;
+    template <class Unsigned>  // Or else domain(0, 0) could mean two null pointers.
+    stream domain(const Unsigned* start, const Unsigned* end) const {
+        return view_between(start, end);
+    }
     stream execDomain(int instances) const;
     void assign(const stream& from) const;
     void finish() const;
@@ -172,6 +175,8 @@ public:
     State* operator->() const;
 
 private:
+    stream view_between(const unsigned* start, const unsigned* end) const;
+
     State* state_;
 };
 

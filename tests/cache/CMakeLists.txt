@@ -1,0 +1,1 @@
+freshet_test(cache freshet_cache)
