@@ -399,7 +399,7 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
 }
 
 bool AccessWalker::is_worth_size() const {
-    return !tiling_.is_compact && (is_interior_ || !tiling_.is_general_rare);
+    return is_interior_ || !tiling_.is_general_small;
 }
 
 Term AccessWalker::gather_shifted(const ir::Inst& inst) {

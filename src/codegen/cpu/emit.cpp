@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "codegen/cpu/entry.h"
 #include "ir/text.h"
@@ -20,33 +21,56 @@ constexpr InstructionSet kSets[] = {{"baseline", 4, "1"},
                                     {"avx2", 8, "defined(__x86_64__)"},
                                     {"avx512", 16, "defined(__x86_64__)"}};
 
+/// A kernel of more instructions than this takes the compiler too long to optimise fully.
+constexpr size_t kHugeKernel = 14000;
+
 /// A variant of a kernel, and the name of its functions.
 struct Function {
     Facts facts;
     std::string name;
-    bool is_rare;
-    std::optional<Interior> interior = is_rare ? std::nullopt : find_interior(facts);
+    Effort effort;
+    /// Whether AVX-512 machines run the AVX2 code, to save compiling more.
+    bool stops_at_avx2;
+    std::optional<Interior> interior = effort == Effort::Full ? find_interior(facts) : std::nullopt;
 
-    Tiling tiling(int lanes) const {
+    Isa compiled_as(Isa isa) const { return isa == Isa::kAvx512 && stops_at_avx2 ? Isa::kAvx2 : isa; }
+
+    Tiling tiling(Isa isa) const {
         const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
-        return choose_tiling(facts, inner ? &*inner : nullptr, lanes, is_rare);
+        return choose_tiling(facts, inner ? &*inner : nullptr, kSets[isa].lanes, effort);
     }
 };
 
-/// The functions of one instruction set, from `first` up to but excluding `last`.
-void write_functions(const InstructionSet& set, const std::deque<Function>& functions, size_t first,
-                     size_t last, std::string_view linkage, Text& out) {
+using Functions = std::vector<const Function*>;
+
+/// The effort for each kernel's last variant. A file has a budget, of which the smallest kernels,
+/// which gain the most, are served first.
+std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
+    constexpr size_t kBudget = 10000;
+    std::vector<std::pair<size_t, size_t>> by_size;
+    for (size_t k = 0; k < kernels.size(); k++) by_size.emplace_back(kernels[k].back().code.size(), k);
+    std::ranges::sort(by_size);
+    std::vector<Effort> efforts(kernels.size());
+    size_t spent = 0;
+    for (const auto& [size, k] : by_size) {
+        spent += std::min(size, kBudget / 4) + 30;
+        efforts[k] = size > kHugeKernel ? Effort::Least : spent > kBudget ? Effort::Plain : Effort::Full;
+    }
+    return efforts;
+}
+
+void write_functions(Isa isa, const Functions& functions, std::string_view linkage, Text& out) {
+    const InstructionSet& set = kSets[isa];
     out.line("#if {}", set.condition);
     out.line("#define FRESHET_SIMD_LANES {}", set.lanes);
     out.add("#include <brook/detail/simd/begin.hpp>");
     out.line("namespace freshet {{ namespace cpu {{ namespace {} {{", set.space);
-    for (size_t k = first; k < last; k++) {
-        const Function& function = functions[k];
-        const ir::Kernel& kernel = function.facts.kernel;
+    for (const Function* function : functions) {
+        const ir::Kernel& kernel = function->facts.kernel;
+        const bool is_hasty = function->effort == Effort::Least && kernel.code.size() > kHugeKernel / 8;
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
-        out.line("{} void {}(const Launch& launch) {{", linkage, function.name);
-        const Interior* const interior = function.interior ? &*function.interior : nullptr;
-        write_entry(function.facts, interior, function.tiling(set.lanes), out);
+        out.line("{}{} void {}(const Launch& launch) {{", is_hasty ? "FRESHET_HASTY " : "", linkage, function->name);
+        write_entry(function->facts, function->interior ? &*function->interior : nullptr, function->tiling(isa), out);
         out.add("}");
     }
     out.add("}}}");
@@ -58,42 +82,33 @@ void write_functions(const InstructionSet& set, const std::deque<Function>& func
 constexpr std::string_view kSharedLinkage = "__attribute__((__weak__, __visibility__(\"hidden\")))";
 
 /// Splits the functions into units of about equal size, for each of which starting a compiler pays.
-void write_units(const InstructionSet& set, const std::deque<Function>& functions,
-                 Text& declarations, std::vector<std::string>& units) {
-    constexpr size_t kUnitSize = 6000;
-    size_t first = 0;
+void write_units(Isa isa, const Functions& functions, Text& declarations, std::vector<std::string>& units) {
+    constexpr size_t kUnitSize = 8000;
+    Functions pending;
     size_t size = 0;
-    declarations.line("namespace freshet {{ namespace cpu {{ namespace {} {{", set.space);
-    for (size_t k = 0; k < functions.size(); k++) {
-        declarations.line("void {}(const Launch&);", functions[k].name);
-        size += functions[k].facts.kernel.code.size() + 40;
-        if (size < kUnitSize && k + 1 < functions.size()) continue;
+    declarations.line("namespace freshet {{ namespace cpu {{ namespace {} {{", kSets[isa].space);
+    for (const Function* function : functions) {
+        declarations.line("void {}(const Launch&);", function->name);
+        pending.push_back(function);
+        size += function->facts.kernel.code.size() + 40;
+        if (size < kUnitSize && function != functions.back()) continue;
         Text unit;
-        write_functions(set, functions, first, k + 1, kSharedLinkage, unit);
+        write_functions(isa, std::exchange(pending, {}), kSharedLinkage, unit);
         units.push_back(unit.str());
-        first = k + 1;
         size = 0;
     }
     declarations.add("}}}");
 }
 
-void write_table(std::string_view name, const std::deque<Function>& functions, size_t first,
-                 size_t count, const Options& options, Text& out) {
-    out.line("static const CompiledKernel {}[] = {{", name);
-    for (size_t k = first; k < first + count; k++) {
-        std::vector<std::string> entries;
-        for (const Isa isa : {Isa::kBaseline, Isa::kAvx2, Isa::kAvx512}) {
-            const std::string entry = fmt::format("{}::{}", kSets[isa].space, functions[k].name);
-            if (std::ranges::find(options.isas, isa) == options.isas.end()) {
-                entries.emplace_back("nullptr");
-            } else {
-                entries.push_back(isa == Isa::kBaseline ? entry : "FRESHET_ON_X86(" + entry + ")");
-            }
-        }
-        out.line("{{{{{}}}, {}}},", fmt::join(entries, ", "),
-                 functions[k].tiling(kSets[Isa::kAvx2].lanes).rows);
+bool is_chosen(Isa isa, const Options& options) { return std::ranges::count(options.isas, isa) != 0; }
+
+std::string table_row(const Function& function, const Options& options) {
+    std::vector<std::string> entries;
+    for (const Isa isa : {Isa::kBaseline, Isa::kAvx2, Isa::kAvx512}) {
+        const std::string entry = fmt::format("{}::{}", kSets[function.compiled_as(isa)].space, function.name);
+        entries.push_back(!is_chosen(isa, options) ? "nullptr" : isa == Isa::kBaseline ? entry : "FRESHET_ON_X86(" + entry + ")");
     }
-    out.add("};");
+    return fmt::format("{{{{{}}}, {}}},", fmt::join(entries, ", "), function.tiling(Isa::kAvx2).rows);
 }
 
 }  // namespace
@@ -105,34 +120,42 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options) {
     for (const ir::Variants& variants : kernels) printed += ir::print(variants.front());
     const std::string stem = fmt::format("fr_{:016x}", std::hash<std::string>()(printed));
 
+    const std::vector<Effort> efforts = share_effort(kernels);
     std::deque<Function> functions;
+    Text tables;
+    tables.add("namespace freshet { namespace cpu {");
     for (size_t k = 0; k < kernels.size(); k++) {
-        for (size_t variant = 0; variant < kernels[k].size(); variant++) {
-            functions.push_back({Facts(kernels[k][variant]),
-                                 fmt::format("{}_{}_{}", stem, k, variant),
-                                 variant + 1 < kernels[k].size()});
+        code.tables.push_back(fmt::format("::freshet::cpu::{}_{}", stem, k));
+        tables.line("static const CompiledKernel {}_{}[] = {{", stem, k);
+        for (size_t index = 0; index < kernels[k].size(); index++) {
+            // Few calls miss the guards. Variants must agree to the bit, which the instruction
+            // sets' approximations need not.
+            const ir::Kernel& variant = kernels[k][index];
+            const bool is_rare = index + 1 < kernels[k].size();
+            const bool is_exact = std::ranges::none_of(variant.code, ir::is_approximate, &ir::Inst::op);
+            const bool stops = efforts[k] != Effort::Full || (is_rare && is_exact);
+            functions.push_back({Facts(variant), fmt::format("{}_{}_{}", stem, k, index),
+                                 is_rare ? Effort::Least : efforts[k], stops && is_chosen(Isa::kAvx2, options)});
+            tables.add(table_row(functions.back(), options));
         }
+        tables.add("};");
     }
+    tables.add("}}");
 
     Text out;
     out.add("#include <brook/detail/cpu_abi.hpp>");
     for (const Isa isa : options.isas) {
+        Functions own;
+        for (const Function& function : functions) {
+            if (function.compiled_as(isa) == isa) own.push_back(&function);
+        }
         if (options.separate) {
-            write_units(kSets[isa], functions, out, code.units);
+            write_units(isa, own, out, code.units);
         } else {
-            write_functions(kSets[isa], functions, 0, functions.size(), "static", out);
+            write_functions(isa, own, "static", out);
         }
     }
-    out.add("namespace freshet { namespace cpu {");
-    size_t first = 0;
-    for (size_t k = 0; k < kernels.size(); k++) {
-        const std::string name = fmt::format("{}_{}", stem, k);
-        write_table(name, functions, first, kernels[k].size(), options, out);
-        code.tables.push_back("::freshet::cpu::" + name);
-        first += kernels[k].size();
-    }
-    out.add("}}");
-    code.text = out.str();
+    code.text = out.str() + tables.str();
     return code;
 }
 

@@ -143,8 +143,7 @@ int count_accesses(const Facts& facts, Value first, Value last, int rows) {
 int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop,
                    int registers) {
     // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
-    if (!loop && !facts.reduces && demand.size <= 60)
-        return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
+    if (!loop && !facts.reduces && demand.size <= 30) return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
     int columns = 1;
     const bool has_overhead = facts.reduces || (loop && demand.work < 12);
     while (columns < 4 && (has_overhead || columns * demand.work < demand.latency) &&
@@ -154,7 +153,7 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
     return loop && facts.diverges(*loop) ? std::min(columns, 2) : columns;
 }
 
-constexpr int kMostSize = 2500;  // in machine instructions, for all of a body
+constexpr int kMostSize = 5000;  // in machine instructions, for all of a body
 
 /// The work of a trip over several rows, which share what does not depend on y and some loads.
 double work_of_rows(const Facts& facts, Value first, Value last, int rows) {
@@ -207,29 +206,33 @@ Shape choose_shape(const Facts& facts, int lanes) {
 
 }  // namespace
 
-Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool is_rare) {
+Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effort effort) {
     Tiling tiling{.lanes = lanes};
-    if (lanes == 4 || is_rare) return tiling;
+    if (lanes == 4 || effort == Effort::Least) return tiling;
     const Shape shape = choose_shape(facts, lanes);
     tiling.is_compact = shape.size > kMostSize;
+    if (effort == Effort::Plain) {
+        if (facts.kernel.has(Op::Loop) && !facts.has_groups) tiling.general_columns = std::min(shape.columns, 2);
+        return tiling;
+    }
+    tiling.is_general_small = shape.size > kMostSize / 2;
     if (facts.has_groups) return tiling;
 
     const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
+    const int accesses = count_accesses(facts, 0, facts.kernel.code.size(), 1);
     tiling.rows = shape.rows;
-    if (inner.size <= shape.size * 0.85 && inner.size <= kMostSize / 2 &&
-        !getenv("FR_NO_INTERIOR")) {
+    if (inner.size < shape.size * 0.86 && inner.size <= kMostSize / 4) {
         // Its guesses can fail for a whole call, so the general body must stay fast.
         tiling.uses_interior_kernel = true;
         tiling.rows = can_share_rows(facts) ? inner.rows : 1;
         tiling.interior_columns = inner.columns;
         tiling.general_columns = shape.size > 60 ? shape.columns : 1;
-    } else if (shape.size > 300 &&
-               shape.size > 12 * count_accesses(facts, 0, facts.kernel.code.size(), 1)) {
+    } else if (tiling.is_general_small || (shape.size > 300 && shape.size > 12 * accesses)) {
         // Where arithmetic outweighs the care that edges need, one body is enough.
         tiling.general_columns = shape.columns;
     } else {
         tiling.interior_columns = shape.columns;
-        tiling.is_general_rare = true;
+        tiling.is_general_small = true;
     }
     return tiling;
 }

@@ -13,15 +13,17 @@ struct Tiling {
     /// The same for the interior body, which assumes that there are none; 0 if it is left out.
     int interior_columns = 0;
     bool uses_interior_kernel = false;
-    /// Whether the general body is sure to see few of the elements.
-    bool is_general_rare = false;
-    /// Whether to prefer small code to fast code.
+    /// Whether the general body calls a function for gathers with offsets that vary.
+    bool is_general_small = true;
+    /// Whether it does so for all gathers.
     bool is_compact = true;
 };
 
-/// Enough independent vectors to hide latency and share loads, within what the registers and the
-/// compiler's time allow. `interior` is null, or what the interior body could run instead.
-/// `is_rare` says that few calls will use this variant.
-Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, bool is_rare);
+/// How much of the compiler's time a kernel may take.
+enum class Effort { Full, Plain, Least };
+
+/// Enough independent vectors to hide latency and share loads, within what the registers allow.
+/// `interior` is null, or what the interior body could run instead.
+Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effort effort);
 
 }  // namespace freshet::codegen::cpu

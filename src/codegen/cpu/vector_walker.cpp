@@ -90,6 +90,8 @@ std::string VectorWalker::type_of(Value value) const {
 
 Term VectorWalker::vector(Value value) {
     if (facts_.varies(value)) return term(value);
+    // Thousands of variables that live through a whole function are slow to compile.
+    if (tiling_.is_compact && kernel_.code[value].op == Op::Literal) return {fmt::format("fr_splat({})", name(value))};
     return let(vector_type(kernel_.code[value].type), "all", "fr_splat({})", term(value));
 }
 

@@ -10,4 +10,5 @@
 #endif
 #pragma GCC diagnostic pop
 
+#undef FRESHET_HASTY
 #undef FRESHET_SIMD_LANES
