@@ -33,20 +33,24 @@ bool succeeds(std::vector<std::string> command) {
     words.push_back(nullptr);
     pid_t child = 0;
     int status = 1;
-    if (posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) == 0) waitpid(child, &status, 0);
+    if (posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ) == 0)
+        waitpid(child, &status, 0);
     return status == 0;
 }
 
 const std::vector<ir::Variants>& all_kernels() {
     static const std::vector<ir::Variants> kernels = [] {
         const std::string preprocessed = BUILD_DIR "/kernels.ii";
-        EXPECT_TRUE(succeeds({COMPILER, "-E", "-xc++", SOURCE_DIR "/tests/vectors/kernels.br", "-o", preprocessed}));
+        EXPECT_TRUE(succeeds(
+            {COMPILER, "-E", "-xc++", SOURCE_DIR "/tests/vectors/kernels.br", "-o", preprocessed}));
         syntax::Diagnostics diagnostics;
-        const brook::Module module = brook::compile_module(syntax::read_file(preprocessed), diagnostics);
+        const brook::Module module =
+            brook::compile_module(syntax::read_file(preprocessed), diagnostics);
         diagnostics.print();
         std::vector<ir::Variants> result;
         for (const ir::Kernel& kernel : operation_kernels()) result.push_back(ir::optimise(kernel));
-        for (const brook::KernelDeclaration& kernel : module.kernels) result.push_back(ir::optimise(kernel.ir.value()));
+        for (const brook::KernelDeclaration& kernel : module.kernels)
+            result.push_back(ir::optimise(kernel.ir.value()));
         return result;
     }();
     return kernels;
@@ -62,7 +66,8 @@ std::ostream& operator<<(std::ostream& out, const Build& build) { return out << 
 
 bool agrees(double actual, double expected, ir::Scalar scalar, bool is_approximate) {
     if (std::isnan(expected)) return std::isnan(actual);
-    if (!is_approximate || std::isinf(expected)) return actual == expected && std::signbit(actual) == std::signbit(expected);
+    if (!is_approximate || std::isinf(expected))
+        return actual == expected && std::signbit(actual) == std::signbit(expected);
     // Four units in the last place, and the reference's own half.
     const bool is_single = scalar == ir::Scalar::F32;
     const int exponent = std::max(std::ilogb(expected), is_single ? -126 : -1022);
@@ -75,27 +80,34 @@ protected:
         isa_ = GetParam().isa == cpu::kIsaCount ? cpu::this_machine().isa : GetParam().isa;
         if (GetParam().compiler[0].empty()) GTEST_SKIP() << "the compiler is not installed";
         ASSERT_NO_FATAL_FAILURE(compile());
-        if (isa_ > cpu::this_machine().isa) GTEST_SKIP() << "compiled, but this machine cannot run it";
+        if (isa_ > cpu::this_machine().isa)
+            GTEST_SKIP() << "compiled, but this machine cannot run it";
         ASSERT_NO_FATAL_FAILURE(load());
     }
 
     std::shared_ptr<runtime::Runtime> open_cpu(int threads, bool eager = true) const {
-        const runtime::Settings settings = {.eager = eager, .threads = threads, .isa = cpu::name(isa_)};
+        const runtime::Settings settings = {
+            .eager = eager, .threads = threads, .isa = cpu::name(isa_)};
         return std::make_shared<runtime::Runtime>(cpu::open_device(settings), settings);
     }
 
     void compare(const std::string& name, const Trial& trial) const {
-        SCOPED_TRACE(fmt::format("{} on {} to {}, seed {}", name, fmt::join(trial.shape, "x"), fmt::join(trial.results, "x"), trial.seed));
-        const auto reference = std::make_shared<runtime::Runtime>(reference::open_device({}), runtime::Settings{.eager = true});
+        SCOPED_TRACE(fmt::format("{} on {} to {}, seed {}", name, fmt::join(trial.shape, "x"),
+                                 fmt::join(trial.results, "x"), trial.seed));
+        const auto reference = std::make_shared<runtime::Runtime>(reference::open_device({}),
+                                                                  runtime::Settings{.eager = true});
         const std::vector<Column> expected = run_trial(reference, *images_.at(name), trial);
-        const std::vector<Column> actual = run_trial(open_cpu(3, trial.seed % 2 == 0), *images_.at(name), trial);
+        const std::vector<Column> actual =
+            run_trial(open_cpu(3, trial.seed % 2 == 0), *images_.at(name), trial);
         for (size_t c = 0; c < expected.size(); c++) {
             ASSERT_EQ(actual[c].values.size(), expected[c].values.size());
             for (size_t k = 0; k < expected[c].values.size(); k++) {
                 const double got = actual[c].values[k];
                 const double wanted = expected[c].values[k];
-                if (agrees(got, wanted, expected[c].scalar, name.starts_with("approximations"))) continue;
-                ADD_FAILURE() << fmt::format("output {} ({}), element {}: {} for {}", c, expected[c].name, k, got, wanted);
+                if (agrees(got, wanted, expected[c].scalar, name.starts_with("approximations")))
+                    continue;
+                ADD_FAILURE() << fmt::format("output {} ({}), element {}: {} for {}", c,
+                                             expected[c].name, k, got, wanted);
                 break;
             }
         }
@@ -103,11 +115,13 @@ protected:
 
     void check_positions(const ir::Kernel& kernel) const {
         uint32_t seed = 0;
-        for (const Extents& shape : {Extents{1, 1, 1, 1}, {3, 5, 1, 1}, {37, 41, 1, 1}, {64, 4, 1, 1}, {203, 3, 2, 2}}) {
+        for (const Extents& shape :
+             {Extents{1, 1, 1, 1}, {3, 5, 1, 1}, {37, 41, 1, 1}, {64, 4, 1, 1}, {203, 3, 2, 2}}) {
             compare(kernel.name, {.shape = shape, .seed = ++seed});
         }
         compare(kernel.name, {.shape = {150, 7, 1, 1}, .slack = -5, .constant = 3, .seed = ++seed});
-        compare(kernel.name, {.shape = {150, 6, 1, 1}, .slack = 70, .constant = 0.75, .seed = ++seed});
+        compare(kernel.name,
+                {.shape = {150, 6, 1, 1}, .slack = 70, .constant = 0.75, .seed = ++seed});
         if (kernel.has(ir::Op::Scatter) || kernel.has(ir::Op::Push)) {
             compare(kernel.name, {.shape = {70001, 1, 1, 1}, .seed = ++seed});
             compare(kernel.name, {.shape = {301, 100, 1, 1}, .seed = ++seed});
@@ -120,15 +134,18 @@ protected:
 
     void check_reduction(const std::string& name) const {
         const std::pair<Extents, Extents> shapes[] = {
-            {{1, 1, 1, 1}, {1, 1, 1, 1}},       {{7, 1, 1, 1}, {1, 1, 1, 1}},      {{100, 1, 1, 1}, {1, 1, 1, 1}},
-            {{1025, 1, 1, 1}, {1, 1, 1, 1}},    {{40003, 1, 1, 1}, {1, 1, 1, 1}},  {{3, 700, 1, 1}, {1, 1, 1, 1}},
-            {{3, 2100, 1, 1}, {1, 2100, 1, 1}}, {{3, 700, 1, 1}, {3, 1, 1, 1}},    {{1200, 6, 1, 1}, {1, 3, 1, 1}},
-            {{4200, 3, 1, 1}, {4200, 1, 1, 1}}, {{70, 300, 1, 1}, {70, 1, 1, 1}},  {{132, 10, 1, 1}, {66, 5, 1, 1}},
-            {{600, 4, 1, 1}, {3, 4, 1, 1}},     {{96, 4, 6, 2}, {8, 2, 2, 1}},     {{5, 4, 6, 2}, {1, 1, 3, 2}},
-            {{70, 3, 1, 1}, {70, 3, 1, 1}}};
+            {{1, 1, 1, 1}, {1, 1, 1, 1}},       {{7, 1, 1, 1}, {1, 1, 1, 1}},
+            {{100, 1, 1, 1}, {1, 1, 1, 1}},     {{1025, 1, 1, 1}, {1, 1, 1, 1}},
+            {{40003, 1, 1, 1}, {1, 1, 1, 1}},   {{3, 700, 1, 1}, {1, 1, 1, 1}},
+            {{3, 2100, 1, 1}, {1, 2100, 1, 1}}, {{3, 700, 1, 1}, {3, 1, 1, 1}},
+            {{1200, 6, 1, 1}, {1, 3, 1, 1}},    {{4200, 3, 1, 1}, {4200, 1, 1, 1}},
+            {{70, 300, 1, 1}, {70, 1, 1, 1}},   {{132, 10, 1, 1}, {66, 5, 1, 1}},
+            {{600, 4, 1, 1}, {3, 4, 1, 1}},     {{96, 4, 6, 2}, {8, 2, 2, 1}},
+            {{5, 4, 6, 2}, {1, 1, 3, 2}},       {{70, 3, 1, 1}, {70, 3, 1, 1}}};
         uint32_t seed = 0;
         for (const auto& shape : shapes) {
-            for (int k = 0; k < 2; k++) compare(name, {.shape = shape.first, .results = shape.second, .seed = ++seed});
+            for (int k = 0; k < 2; k++)
+                compare(name, {.shape = shape.first, .results = shape.second, .seed = ++seed});
         }
     }
 
@@ -143,7 +160,8 @@ protected:
             const runtime::Stream input(runtime, element, 2, shape);
             const runtime::Stream sum(runtime, element, 1, runtime::kOneElement);
             input.read_from_host(tenths.data());
-            runtime::call(image, std::vector<runtime::Argument>{{.stream = &input}, {.stream = &sum}});
+            runtime::call(image,
+                          std::vector<runtime::Argument>{{.stream = &input}, {.stream = &sum}});
             sum.write_to_host(&sums.emplace_back());
         }
         EXPECT_EQ(sums[0], sums[1]);
@@ -155,12 +173,15 @@ private:
 
     void compile() const {
         const codegen::cpu::Code code = codegen::cpu::emit(all_kernels(), {.isas = {isa_}});
-        syntax::write_file(path(".cpp"),
-                           fmt::format("{}extern \"C\" const freshet::cpu::CompiledKernel* const tables[] = {{{}}};\n",
-                                       code.text, fmt::join(code.tables, ", ")));
+        syntax::write_file(
+            path(".cpp"),
+            fmt::format(
+                "{}extern \"C\" const freshet::cpu::CompiledKernel* const tables[] = {{{}}};\n",
+                code.text, fmt::join(code.tables, ", ")));
         std::vector<std::string> command = GetParam().compiler;
-        command.insert(command.end(), {"-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fPIC",
-                                       "-I" SOURCE_DIR "/include", "-c", path(".cpp"), "-o", path(".o")});
+        command.insert(command.end(),
+                       {"-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fPIC",
+                        "-I" SOURCE_DIR "/include", "-c", path(".cpp"), "-o", path(".o")});
         ASSERT_TRUE(succeeds(command));
     }
 
@@ -168,14 +189,16 @@ private:
         ASSERT_TRUE(succeeds({COMPILER, "-shared", path(".o"), "-o", path(".so")}));
         void* const library = dlopen(path(".so").c_str(), RTLD_NOW);
         ASSERT_NE(library, nullptr) << dlerror();
-        const auto* const tables = static_cast<const cpu::CompiledKernel* const*>(dlsym(library, "tables"));
+        const auto* const tables =
+            static_cast<const cpu::CompiledKernel* const*>(dlsym(library, "tables"));
         // The runtime keeps what it has loaded until the process ends.
         static std::deque<std::string> texts;
         static std::deque<KernelImage> images;
         for (size_t k = 0; k < all_kernels().size(); k++) {
             std::string& text = texts.emplace_back();
             for (const ir::Kernel& variant : all_kernels()[k]) text += ir::print(variant);
-            images_[all_kernels()[k][0].name] = &images.emplace_back(KernelImage{text.c_str(), tables[k], nullptr});
+            images_[all_kernels()[k][0].name] =
+                &images.emplace_back(KernelImage{text.c_str(), tables[k], nullptr});
         }
     }
 
@@ -197,12 +220,13 @@ TEST_P(Vectors, AgreeWithTheReference) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Vectors,
-                         testing::Values(Build{"baseline", cpu::kBaseline, {COMPILER}},
-                                         Build{"avx2", cpu::kAvx2, {COMPILER, "-O3", "-ffast-math"}},
-                                         Build{"avx512", cpu::kAvx512, {COMPILER}},
-                                         Build{"clang", cpu::kIsaCount, {CLANG, "-O2", "-ffast-math"}}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    , Vectors,
+    testing::Values(Build{"baseline", cpu::kBaseline, {COMPILER}},
+                    Build{"avx2", cpu::kAvx2, {COMPILER, "-O3", "-ffast-math"}},
+                    Build{"avx512", cpu::kAvx512, {COMPILER}},
+                    Build{"clang", cpu::kIsaCount, {CLANG, "-O2", "-ffast-math"}}),
+    testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace freshet::test

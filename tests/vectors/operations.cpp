@@ -26,21 +26,26 @@ public:
 
     Value operand(Type type, bool varies) {
         const uint32_t param = kernel_.params.size();
-        kernel_.params.push_back({"a", varies ? ir::ParamKind::Input : ir::ParamKind::Gather, {scalar_of(type)}, varies ? 0U : 1U});
+        kernel_.params.push_back({"a",
+                                  varies ? ir::ParamKind::Input : ir::ParamKind::Gather,
+                                  {scalar_of(type)},
+                                  varies ? 0U : 1U});
         return varies ? b_.load(param, 0) : b_.gather(param, 0, {b_.position(Type::I32, 1)});
     }
 
     void add_exact(bool first_varies, bool rest_vary) {
         const Value x = operand(type_, first_varies);
         const Value y = operand(type_, rest_vary);
-        for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Min, Op::Max, Op::Eq, Op::Ne, Op::Lt, Op::Le}) {
+        for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Min, Op::Max, Op::Eq,
+                            Op::Ne, Op::Lt, Op::Le}) {
             keep(b_.op(op, {x, y}));
         }
         const Value z = operand(type_, first_varies);
         const Value p = b_.op(Op::Lt, {x, z});
         const Value q = b_.op(Op::Le, {y, operand(type_, rest_vary)});
         keep(b_.op(Op::Select, {q, x, y}));
-        keep(b_.op(Op::Select, {p, b_.op(Op::Xor, {p, q}), b_.op(Op::Or, {b_.op(Op::Not, {q}), b_.op(Op::Eq, {x, y})})}));
+        keep(b_.op(Op::Select, {p, b_.op(Op::Xor, {p, q}),
+                                b_.op(Op::Or, {b_.op(Op::Not, {q}), b_.op(Op::Eq, {x, y})})}));
         keep(b_.convert(type_, b_.op(Op::And, {p, q})));
         if (ir::is_float(type_)) {
             keep(b_.op(Op::Fma, {x, y, z}));
@@ -49,7 +54,8 @@ public:
             // A product with two uses stays apart from the sum.
             keep(b_.op(Op::Add, {b_.op(Op::Mul, {x, y}), z}));
         } else {
-            for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr}) keep(b_.op(op, {x, y}));
+            for (const Op op : {Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr})
+                keep(b_.op(op, {x, y}));
         }
         if (first_varies == rest_vary) add_unary(x);
     }
@@ -72,17 +78,21 @@ private:
             if (to != Type::Bool && to != Type::F64 && type_ != Type::F64) keep(b_.bitcast(to, x));
         }
         if (ir::is_float(type_)) {
-            for (const Op op : {Op::Sqrt, Op::Floor, Op::Ceil, Op::Trunc, Op::Index, Op::Exponent}) keep(b_.op(op, {x}));
+            for (const Op op : {Op::Sqrt, Op::Floor, Op::Ceil, Op::Trunc, Op::Index, Op::Exponent})
+                keep(b_.op(op, {x}));
         } else {
             keep(b_.op(Op::Not, {x}));
-            for (const Op op : {Op::Div, Op::Rem, Op::Shl, Op::Shr}) keep(b_.op(op, {x, b_.literal(type_, 7)}));
+            for (const Op op : {Op::Div, Op::Rem, Op::Shl, Op::Shr})
+                keep(b_.op(op, {x, b_.literal(type_, 7)}));
             for (const Op op : {Op::Div, Op::Rem}) keep(b_.op(op, {x, b_.literal(type_, 64)}));
         }
     }
 
     void keep(Value value) {
         if (b_.type(value) == Type::Bool) value = b_.convert(Type::I32, value);
-        kernel_.params.push_back({std::string(ir::name(b_[value].op)), ir::ParamKind::Output, {scalar_of(b_.type(value))}});
+        kernel_.params.push_back({std::string(ir::name(b_[value].op)),
+                                  ir::ParamKind::Output,
+                                  {scalar_of(b_.type(value))}});
         b_.store(kernel_.params.size() - 1, 0, value);
     }
 

@@ -23,6 +23,7 @@ struct Column {
     std::vector<double> values;
 };
 
-std::vector<Column> run_trial(const std::shared_ptr<runtime::Runtime>& runtime, const KernelImage& image, const Trial& trial);
+std::vector<Column> run_trial(const std::shared_ptr<runtime::Runtime>& runtime,
+                              const KernelImage& image, const Trial& trial);
 
 }  // namespace freshet::test

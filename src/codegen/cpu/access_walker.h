@@ -76,9 +76,12 @@ private:
     Term gather_strided(const ir::Inst& inst, const Term& row);
     bool is_worth_size() const;
 
+    void find_sinks();
     std::string log_of(size_t sink) const;
     void scatter(ir::Value value);
     void push(ir::Value value);
+
+    void lay_out_arrays();
     void access_array(ir::Value value);
     void barrier(ir::Value value);
 

@@ -33,7 +33,9 @@ struct Function {
     bool stops_at_avx2;
     std::optional<Interior> interior = effort == Effort::Full ? find_interior(facts) : std::nullopt;
 
-    Isa compiled_as(Isa isa) const { return isa == Isa::kAvx512 && stops_at_avx2 ? Isa::kAvx2 : isa; }
+    Isa compiled_as(Isa isa) const {
+        return isa == Isa::kAvx512 && stops_at_avx2 ? Isa::kAvx2 : isa;
+    }
 
     Tiling tiling(Isa isa) const {
         const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
@@ -48,13 +50,16 @@ using Functions = std::vector<const Function*>;
 std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
     constexpr size_t kBudget = 10000;
     std::vector<std::pair<size_t, size_t>> by_size;
-    for (size_t k = 0; k < kernels.size(); k++) by_size.emplace_back(kernels[k].back().code.size(), k);
+    for (size_t k = 0; k < kernels.size(); k++)
+        by_size.emplace_back(kernels[k].back().code.size(), k);
     std::ranges::sort(by_size);
     std::vector<Effort> efforts(kernels.size());
     size_t spent = 0;
     for (const auto& [size, k] : by_size) {
         spent += std::min(size, kBudget / 4) + 30;
-        efforts[k] = size > kHugeKernel ? Effort::Least : spent > kBudget ? Effort::Plain : Effort::Full;
+        efforts[k] = size > kHugeKernel ? Effort::Least
+                     : spent > kBudget  ? Effort::Plain
+                                        : Effort::Full;
     }
     return efforts;
 }
@@ -67,10 +72,13 @@ void write_functions(Isa isa, const Functions& functions, std::string_view linka
     out.line("namespace freshet {{ namespace cpu {{ namespace {} {{", set.space);
     for (const Function* function : functions) {
         const ir::Kernel& kernel = function->facts.kernel;
-        const bool is_hasty = function->effort == Effort::Least && kernel.code.size() > kHugeKernel / 8;
+        const bool is_hasty =
+            function->effort == Effort::Least && kernel.code.size() > kHugeKernel / 8;
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
-        out.line("{}{} void {}(const Launch& launch) {{", is_hasty ? "FRESHET_HASTY " : "", linkage, function->name);
-        write_entry(function->facts, function->interior ? &*function->interior : nullptr, function->tiling(isa), out);
+        out.line("{}{} void {}(const Launch& launch) {{", is_hasty ? "FRESHET_HASTY " : "", linkage,
+                 function->name);
+        write_entry(function->facts, function->interior ? &*function->interior : nullptr,
+                    function->tiling(isa), out);
         out.add("}");
     }
     out.add("}}}");
@@ -82,7 +90,8 @@ void write_functions(Isa isa, const Functions& functions, std::string_view linka
 constexpr std::string_view kSharedLinkage = "__attribute__((__weak__, __visibility__(\"hidden\")))";
 
 /// Splits the functions into units of about equal size, for each of which starting a compiler pays.
-void write_units(Isa isa, const Functions& functions, Text& declarations, std::vector<std::string>& units) {
+void write_units(Isa isa, const Functions& functions, Text& declarations,
+                 std::vector<std::string>& units) {
     constexpr size_t kUnitSize = 8000;
     Functions pending;
     size_t size = 0;
@@ -100,15 +109,21 @@ void write_units(Isa isa, const Functions& functions, Text& declarations, std::v
     declarations.add("}}}");
 }
 
-bool is_chosen(Isa isa, const Options& options) { return std::ranges::count(options.isas, isa) != 0; }
+bool is_chosen(Isa isa, const Options& options) {
+    return std::ranges::count(options.isas, isa) != 0;
+}
 
 std::string table_row(const Function& function, const Options& options) {
     std::vector<std::string> entries;
     for (const Isa isa : {Isa::kBaseline, Isa::kAvx2, Isa::kAvx512}) {
-        const std::string entry = fmt::format("{}::{}", kSets[function.compiled_as(isa)].space, function.name);
-        entries.push_back(!is_chosen(isa, options) ? "nullptr" : isa == Isa::kBaseline ? entry : "FRESHET_ON_X86(" + entry + ")");
+        const std::string entry =
+            fmt::format("{}::{}", kSets[function.compiled_as(isa)].space, function.name);
+        entries.push_back(!is_chosen(isa, options) ? "nullptr"
+                          : isa == Isa::kBaseline  ? entry
+                                                   : "FRESHET_ON_X86(" + entry + ")");
     }
-    return fmt::format("{{{{{}}}, {}}},", fmt::join(entries, ", "), function.tiling(Isa::kAvx2).rows);
+    return fmt::format("{{{{{}}}, {}}},", fmt::join(entries, ", "),
+                       function.tiling(Isa::kAvx2).rows);
 }
 
 }  // namespace
@@ -132,10 +147,12 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options) {
             // sets' approximations need not.
             const ir::Kernel& variant = kernels[k][index];
             const bool is_rare = index + 1 < kernels[k].size();
-            const bool is_exact = std::ranges::none_of(variant.code, ir::is_approximate, &ir::Inst::op);
+            const bool is_exact =
+                std::ranges::none_of(variant.code, ir::is_approximate, &ir::Inst::op);
             const bool stops = efforts[k] != Effort::Full || (is_rare && is_exact);
             functions.push_back({Facts(variant), fmt::format("{}_{}_{}", stem, k, index),
-                                 is_rare ? Effort::Least : efforts[k], stops && is_chosen(Isa::kAvx2, options)});
+                                 is_rare ? Effort::Least : efforts[k],
+                                 stops && is_chosen(Isa::kAvx2, options)});
             tables.add(table_row(functions.back(), options));
         }
         tables.add("};");

@@ -143,7 +143,8 @@ int count_accesses(const Facts& facts, Value first, Value last, int rows) {
 int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop,
                    int registers) {
     // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
-    if (!loop && !facts.reduces && demand.size <= 30) return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
+    if (!loop && !facts.reduces && demand.size <= 30)
+        return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
     int columns = 1;
     const bool has_overhead = facts.reduces || (loop && demand.work < 12);
     while (columns < 4 && (has_overhead || columns * demand.work < demand.latency) &&
@@ -212,7 +213,8 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effor
     const Shape shape = choose_shape(facts, lanes);
     tiling.is_compact = shape.size > kMostSize;
     if (effort == Effort::Plain) {
-        if (facts.kernel.has(Op::Loop) && !facts.has_groups) tiling.general_columns = std::min(shape.columns, 2);
+        if (facts.kernel.has(Op::Loop) && !facts.has_groups)
+            tiling.general_columns = std::min(shape.columns, 2);
         return tiling;
     }
     tiling.is_general_small = shape.size > kMostSize / 2;

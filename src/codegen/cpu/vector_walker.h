@@ -15,6 +15,9 @@ struct Term {
     Level level = Level::Call;
 };
 
+/// `term` plus a number.
+Term shifted(const Term& term, int64_t offset);
+
 inline Level level_of(const Term& term) { return term.level; }
 template <class Other>
 Level level_of(const Other& /*unused*/) {

@@ -90,7 +90,8 @@ private:
         for_each_task(threads, (units_.count() + step - 1) / step, [&](int64_t chunk, int thread) {
             {
                 const Turn turn(next_chunk, chunk);
-                units_.run(chunk * step, std::min((chunk + 1) * step, units_.count()), sinks[thread]);
+                units_.run(chunk * step, std::min((chunk + 1) * step, units_.count()),
+                           sinks[thread]);
                 turn.wait();
                 reserve(sinks[thread], offsets[thread]);
             }

@@ -2,8 +2,8 @@
 //
 // Each thread runs its own stretch of positions in order, and writes straight to the plane. That is
 // the result unless two threads wrote one element. The cheap way to rule this out is that their
-// writes fall in separate ranges; the sure way is to mark each element written. If one has two marks
-// the call runs again, and each thread leaves alone what a later stretch marked.
+// writes fall in separate ranges; the sure way is to mark each element written. If one has two
+// marks the call runs again, and each thread leaves alone what a later stretch marked.
 #include <algorithm>
 #include <utility>
 
@@ -114,7 +114,8 @@ private:
             for (const Contested& contested : contested_) {
                 Sink& sink = sinks[contested.slot];
                 sink.is_contested = true;
-                if (tracking != Tracking::Ranges) sink.marks = marks_[k].data() + contested.first_word;
+                if (tracking != Tracking::Ranges)
+                    sink.marks = marks_[k].data() + contested.first_word;
                 sink.yields = tracking == Tracking::Yielding;
             }
             units_.run(units_.count() * k / stretches, units_.count() * (k + 1) / stretches, sinks);
@@ -136,19 +137,20 @@ private:
     bool hand_down_marks() {
         constexpr int64_t kStep = 8192;
         std::atomic<Marks> all_clashes = 0;
-        for_each_task(bound_.threads, (words_ + kStep - 1) / kStep, [&](int64_t task, int /*thread*/) {
-            Marks clashes = 0;
-            const int64_t end = std::min(words_, (task + 1) * kStep);
-            for (int64_t word = task * kStep; word < end; word++) {
-                Marks later = 0;
-                for (size_t k = marks_.size(); k-- > 0;) {
-                    const Marks own = std::exchange(marks_[k][word], later);
-                    clashes |= own & later;
-                    later |= own;
-                }
-            }
-            all_clashes |= clashes;
-        });
+        for_each_task(bound_.threads, (words_ + kStep - 1) / kStep,
+                      [&](int64_t task, int /*thread*/) {
+                          Marks clashes = 0;
+                          const int64_t end = std::min(words_, (task + 1) * kStep);
+                          for (int64_t word = task * kStep; word < end; word++) {
+                              Marks later = 0;
+                              for (size_t k = marks_.size(); k-- > 0;) {
+                                  const Marks own = std::exchange(marks_[k][word], later);
+                                  clashes |= own & later;
+                                  later |= own;
+                              }
+                          }
+                          all_clashes |= clashes;
+                      });
         return all_clashes != 0;
     }
 

@@ -40,7 +40,12 @@ Sinks::Sinks(const BoundCall& bound) {
     logs_.assign(count * logs, empty);
     for (size_t k = 0; k < count; k++) {
         char* const plane = k < bound.planes.size() ? bound.planes[k].base : nullptr;
-        sinks_.push_back({.plane = plane, .lowest = INT64_MAX, .highest = -1, .pushed = empty, .logs = &logs_[k * logs], .set_bits = kSetBits.numbers});
+        sinks_.push_back({.plane = plane,
+                          .lowest = INT64_MAX,
+                          .highest = -1,
+                          .pushed = empty,
+                          .logs = &logs_[k * logs],
+                          .set_bits = kSetBits.numbers});
     }
 }
 

@@ -122,7 +122,7 @@ FRESHET_INLINE Floats fr_rsqrt(Floats a) {
     const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
     const Floats refined =
         fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
-    const Mask is_good = fr_lt(fr_splat(-1.0f), error);
+    const Mask is_good = fr_lt(fr_abs(error), fr_splat(1.0f));
     if (FRESHET_LIKELY(fr_all(is_good))) return refined;
     return fr_select(is_good, refined, 1.0f / fr_sqrt(a));
 #endif
