@@ -17,7 +17,7 @@ constexpr std::string_view kIntegerWords = "unsigned signed short long";
 constexpr std::string_view kNotTypes =
     "return else do new delete throw case goto sizeof class struct union enum typename template "
     "using namespace public private protected virtual friend typedef operator inline explicit "
-    "constexpr mutable void bool auto and or not co_return co_await co_yield iter";
+    "constexpr mutable void bool auto and or not co_return co_await co_yield requires iter";
 
 /// declarator: ('*' | '&' | '(')* name? ')'* ('<' extents '>')? rest
 struct Declarator {
@@ -83,6 +83,13 @@ Declarator read_declarator(const Word* word) {
     return declarator;
 }
 
+/// The last word before a template's parameters, body or value. Up to there, as in
+/// `template <> float limit<float> = 1`, angle brackets are C++'s.
+const Word* end_of_template_head(const Word* word) {
+    while (!word[1].is_end() && !is_any_of(word[1], "( { ;")) word++;
+    return word;
+}
+
 class DeclaratorRewriter {
 public:
     DeclaratorRewriter(const Text& text, StreamStyle style, syntax::Edits& edits,
@@ -96,7 +103,9 @@ public:
             if (word->closes() && !in_parameters.empty()) in_parameters.pop_back();
             Declaration declaration{.begin = word,
                                     .is_parameter = !in_parameters.empty() && in_parameters.back()};
-            if (const Word* body = after_old_parameters(word)) {
+            if (word->is("template") && word[1].is("<")) {
+                word = end_of_template_head(word);
+            } else if (const Word* body = after_old_parameters(word)) {
                 word = body - 1;
             } else if (word->is_name() && read(declaration) &&
                        declaration.declarators.back().end <= end) {
@@ -202,6 +211,10 @@ private:
 
         const std::string origin = fmt::format("::freshet::api::origin({}, __FILE__, __LINE__)",
                                                quote(declarator.name->text));
+        if (std::any_of(declaration.type, declaration.declarators[0].begin,
+                        [](const Word& word) { return word.is("long"); })) {
+            return report(declarator, "cannot hold 'long'; use 'int', 'uint' or 'double'");
+        }
         if (declaration.is_iterator) return rewrite_iterator(declarator, element, origin);
         if (declarator.initialiser()) {
             return report(declarator, "cannot have an initialiser; fill it with streamRead");

@@ -12,6 +12,7 @@ namespace freshet::host {
 namespace {
 
 constexpr size_t kMaxOtherBranches = 32;
+constexpr size_t kMaxKeptColumn = 200;
 
 void add_names(const Word* begin, const Word* end, std::set<std::string_view>& names) {
     for (const Word* word = begin; word < end; word++) {
@@ -44,6 +45,25 @@ std::optional<std::string> take_branch(const Text& text, int branch) {
         }
     }
     return edits.apply(text.source()).substr(syntax::byte_order_mark_size(text.source()));
+}
+
+/// Applies the edits, and after each puts the rest of the line back in its own columns, so that the
+/// C++ compiler's carets point at the right words.
+std::string apply_keeping_columns(const Text& text, const syntax::Edits& edits) {
+    const std::string_view source = text.source();
+    std::string result;
+    size_t done = 0;
+    const Word* next = text.begin();
+    for (const syntax::Edits::Edit& edit : edits.ordered()) {
+        result.append(source.substr(done, edit.offset - done)).append(edit.text);
+        done = edit.offset + edit.length;
+        while (!next->is_end() && text.offset_of(*next) < done) next++;
+        const size_t gap = text.offset_of(*next) - done;
+        if (next->is_end() || gap >= next->column || next->column > kMaxKeptColumn) continue;
+        result += line_directive(next->line, text.file_of(*next));
+        result.append(next->column - 1 - gap, ' ');
+    }
+    return result.append(source.substr(done));
 }
 
 }  // namespace
@@ -98,7 +118,11 @@ std::string Rewriter::rewrite_file(const Text& text) {
         edits.replace(begin, offset - begin, replace_span(text, *span));
     }
     for (const Directive* directive : outside_kernels) rewrite_directive(text, *directive, edits);
-    return line_directive(1, text.files()[0]) + edits.apply(text.source()) + "\n";
+    // People read brcc's output, but not what `freshet build` hands to the compiler.
+    return line_directive(1, text.files()[0]) +
+           (settings_.read_again ? edits.apply(text.source())
+                                 : apply_keeping_columns(text, edits)) +
+           "\n";
 }
 
 void Rewriter::rewrite_host_code(const Text& text, const Word* begin, const Word* end,

@@ -108,14 +108,14 @@ class BuildTest(CommandTest):
 
     def test_refusals_name_the_cause(self) -> None:
         source = self.write("x.br", "kernel void k(out float r<>) { r = 1; }\n")
-        self.write("bad.br", "int main() {\n  float s<2>;\n  return oops;\n}\n")
+        self.write("bad.br", "int main() {\n  float s<2>;\n  float t<2, oops>;\n}\n")
         self.assertIn("no main function", self.refuse(FRESHET, "run", "x.br"))
         self.assertIn("cannot find 'y.br'", self.refuse(FRESHET, "build", "y.br"))
         self.assertIn("like a source", self.refuse(FRESHET, "build", "bad.br", "-o", "x.br"))
         self.assertIn("install g++", self.refuse(FRESHET, "run", "x.br", PATH="/nowhere", CXX=""))
         self.assertIn("in CXX", self.refuse(FRESHET, "run", "x.br", CXX="no-such-compiler"))
         complaint = self.refuse(FRESHET, "build", "bad.br", "-o", "bad")
-        self.assertIn("bad.br:3:10: error", complaint)
+        self.assertIn("bad.br:3:14: error", complaint)
         self.assertNotIn("generated", complaint)
         self.assertFalse((self.folder / "bad").exists())
         self.assertIn("kernel", source.read_text())

@@ -1,0 +1,1 @@
+freshet_test(host freshet_host)
