@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "cluster/cluster.h"
 #include "devices/devices.h"
 
 namespace brook {
@@ -46,8 +47,9 @@ void on_terminate() {
 }
 
 // Before any constructor of the program's own, since those may use streams.
-__attribute__((constructor(101))) void set_handler() {
+__attribute__((constructor(101))) void start_process() {
     earlier_handler = std::set_terminate(on_terminate);
+    cluster::start();
 }
 
 void report_late_faults() {
@@ -89,7 +91,8 @@ const RuntimePointer& Context::current_runtime() {
 }
 
 const RuntimePointer& Context::open(std::string_view name) {
-    const devices::Offer offer = devices::choose(name);
+    const std::optional<devices::Offer> ranks = cluster::offer();
+    const devices::Offer offer = ranks ? *ranks : devices::choose(name);
     if (const auto found = opened.find(offer.name); found != opened.end()) return found->second;
     const auto settings = runtime::Settings::from_environment();
     auto started = std::make_shared<runtime::Runtime>(offer.open(settings), settings);

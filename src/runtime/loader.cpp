@@ -33,20 +33,26 @@ Kernel prepare(ir::Kernel code, const KernelImage& image, uint32_t variant, uint
     return kernel;
 }
 
-const LoadedKernel& load_once(const KernelImage& image) {
+struct Registry {
+    std::mutex mutex;
+    std::deque<LoadedKernel> kernels;  // by half their id
+};
+
+Registry& registry() {
     // Never destroyed, because calls may run during exit.
-    static auto* const mutex = new std::mutex;
-    static auto* const all = new std::deque<LoadedKernel>;
-    const std::lock_guard lock(*mutex);
+    static auto* const instance = new Registry;
+    return *instance;
+}
+
+const LoadedKernel& load_once(const KernelImage& image) {
+    const std::lock_guard lock(registry().mutex);
     if (image.loaded == nullptr) {
         std::vector<ir::Kernel> variants = ir::parse(image.ir);
-        const auto id = static_cast<uint32_t>(2 * all->size());
-        LoadedKernel& loaded = all->emplace_back();
+        const auto id = static_cast<uint32_t>(2 * registry().kernels.size());
+        LoadedKernel& loaded = registry().kernels.emplace_back();
         loaded.general = prepare(std::move(variants.at(0)), image, 0, id);
         if (variants.size() > 1) loaded.guarded = prepare(std::move(variants[1]), image, 1, id + 1);
-        for (const ir::Param& param : loaded.general.ir.params) {
-            if (param.kind < ir::ParamKind::IndexOf) loaded.declared_params++;
-        }
+        loaded.image = &image;
         std::atomic_ref(image.loaded).store(&loaded, std::memory_order_release);
     }
     return *static_cast<const LoadedKernel*>(image.loaded);
@@ -57,6 +63,11 @@ const LoadedKernel& load_once(const KernelImage& image) {
 const LoadedKernel& load(const KernelImage& image) {
     const void* loaded = std::atomic_ref(image.loaded).load(std::memory_order_acquire);
     return loaded != nullptr ? *static_cast<const LoadedKernel*>(loaded) : load_once(image);
+}
+
+const KernelImage& image_of(const Kernel& kernel) {
+    const std::lock_guard lock(registry().mutex);
+    return *registry().kernels[kernel.id / 2].image;
 }
 
 const Kernel& kernel_of(const KernelImage& image) { return load(image).general; }

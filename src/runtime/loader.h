@@ -8,10 +8,12 @@ namespace freshet::runtime {
 struct LoadedKernel {
     Kernel general;
     std::optional<Kernel> guarded;
-    size_t declared_params = 0;
+    const KernelImage* image = nullptr;
 };
 
 /// Reads the image on first use. Any thread may call this.
 const LoadedKernel& load(const KernelImage& image);
+
+const KernelImage& image_of(const Kernel& kernel);
 
 }  // namespace freshet::runtime

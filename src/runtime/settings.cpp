@@ -15,8 +15,9 @@ std::string_view variable(const char* name) {
     return value != nullptr ? value : "";
 }
 
-/// 0 if the variable is unset or empty.
-int number_in(const char* name, int least, int most) {
+}  // namespace
+
+int number_from_environment(const char* name, int least, int most) {
     const std::string_view text = variable(name);
     int number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
@@ -28,15 +29,13 @@ int number_in(const char* name, int least, int most) {
     return number;
 }
 
-}  // namespace
-
 Settings Settings::from_environment() {
     constexpr int kMostThreads = 4096;
     Settings settings;
-    settings.eager = number_in("FRESHET_EAGER", 0, 1) != 0;
-    settings.profile = number_in("FRESHET_PROFILE", 0, 1) != 0;
-    settings.flush_denormals = number_in("FRESHET_FLUSH_DENORMALS", 0, 1) != 0;
-    settings.threads = number_in("FRESHET_THREADS", 1, kMostThreads);
+    settings.eager = number_from_environment("FRESHET_EAGER", 0, 1) != 0;
+    settings.profile = number_from_environment("FRESHET_PROFILE", 0, 1) != 0;
+    settings.flush_denormals = number_from_environment("FRESHET_FLUSH_DENORMALS", 0, 1) != 0;
+    settings.threads = number_from_environment("FRESHET_THREADS", 1, kMostThreads);
     settings.isa = variable("FRESHET_ISA");
     const std::string& isa = settings.isa;
     if (!isa.empty() && isa != "sse2" && isa != "avx2" && isa != "avx512") {

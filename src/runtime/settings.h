@@ -18,4 +18,7 @@ struct Settings {
     static Settings from_environment();
 };
 
+/// 0 if the variable is unset or empty; throws Error if it is not a number from `least` to `most`.
+int number_from_environment(const char* name, int least, int most);
+
 }  // namespace freshet::runtime

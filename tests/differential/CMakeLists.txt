@@ -10,7 +10,7 @@ add_custom_command(OUTPUT ${prefix}.br ${prefix}.inc
     DEPENDS random_kernels
     VERBATIM)
 
-freshet_test(differential freshet_devices)
+freshet_test(differential freshet_cluster)
 freshet_embed_kernels(test_differential fixed.br ${prefix}.br)
 target_sources(test_differential PRIVATE ${prefix}.inc)
 target_include_directories(test_differential PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 
+#include "cluster/cluster.h"
 #include "devices/devices.h"
 #include "differential/program.h"
 
@@ -15,6 +16,9 @@ namespace freshet::differential {
 namespace {
 
 constexpr int64_t kLargestInterpreted = 1500;
+
+/// Under mpirun with FRESHET_CLUSTER=1, it is the ranks that are compared with one process.
+__attribute__((constructor)) void join_cluster() { cluster::start(); }
 
 uint64_t from_environment(const char* name, uint64_t otherwise) {
     const char* text = std::getenv(name);
@@ -51,6 +55,7 @@ void compare_runs(const std::string& device, uint64_t usual_count) {
         fused.push_back(open_runtime(offer, {.threads = 1, .tile_bytes = 40'000}));
         fused.push_back(open_runtime(offer, {.threads = 3, .isa = "avx2", .tile_bytes = 150'000}));
     }
+    if (const auto ranks = cluster::offer()) fused = {open_runtime(*ranks, {})};
     const uint64_t first = from_environment("DIFFERENTIAL_FIRST", 0);
     for (uint64_t seed = first; seed < first + from_environment("DIFFERENTIAL_COUNT", usual_count);
          seed++) {
