@@ -1,6 +1,8 @@
 // The constants here were fitted on an H100; docs/gpu.md says how to check them on another card.
 #include "codegen/gpu/cost.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -362,6 +364,11 @@ std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& ta
             best = plan;
     }
     return best;
+}
+
+std::string print_layout(const StencilLayout& layout) {
+    return fmt::format("{},{},{},{},{:d},{:d},{},{},{:d},{}", layout.lanes, layout.cells, layout.groups, layout.rows,
+                       layout.walks, layout.parks, layout.ahead, layout.unroll, layout.splits, layout.blocks);
 }
 
 std::optional<StencilLayout> parse_layout(const std::string& text) {

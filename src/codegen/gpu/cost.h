@@ -16,6 +16,7 @@ struct StencilPlan {
 };
 
 struct StencilChoices {
+    size_t most_calls = SIZE_MAX;
     double most_pressure = 1;
     std::optional<StencilLayout> only;  ///< Its tuning members count only if `blocks` is positive.
 };
@@ -26,5 +27,6 @@ std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& ta
 
 /// Takes "lanes,cells,groups,rows,walks,parks", and optionally ",ahead,unroll,splits,blocks".
 std::optional<StencilLayout> parse_layout(const std::string& text);
+std::string print_layout(const StencilLayout& layout);
 
 }  // namespace freshet::codegen::gpu

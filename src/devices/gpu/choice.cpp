@@ -143,7 +143,8 @@ private:
 
     /// Returns whether it is about as good as any shorter chain.
     bool add_stencil(size_t calls) {
-        std::optional<codegen::gpu::StencilPlan> best;
+        if (calls > stencils_.most_calls) return false;
+std::optional<codegen::gpu::StencilPlan> best;
         for (const bool walks : {false, true}) {
             if (chain_.rank == (walks ? 1 : 3)) continue;
             const codegen::gpu::Stencil stencil(chain_, window_.readings, walks);

@@ -14,6 +14,9 @@ struct Options {
     bool waits_for_fusion = false;
     /// FRESHET_GPU_LAYOUT: the only stencil layout to use, whatever it costs; see parse_layout.
     std::string layout;
+    size_t most_calls = SIZE_MAX;  ///< FRESHET_GPU_CALLS: in a chain of stencils.
+    /// FRESHET_GPU_DUMP: a folder for the source of each kernel. Each choice is also logged.
+    std::string dump;
     int threads = 0;  ///< For copying on the host; 0 for the default.
     size_t memory_limit = SIZE_MAX;
 

@@ -90,7 +90,7 @@ Engine::Engine(std::unique_ptr<Driver> card, const Options& options)
     : options(options),
       driver(std::move(card)),
       pool(std::make_shared<Pool>(driver, std::min(options.memory_limit, driver->facts().memory))),
-      modules(*driver) {}
+      modules(*driver, options.dump) {}
 
 bool Engine::fits(const Program& program) const {
     return 8 * program.buffers.size() + 4 * program.words.size() <= target().argument_bytes &&

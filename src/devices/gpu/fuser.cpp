@@ -39,6 +39,16 @@ const char* obstacle_between(const Call& last, const Call& call) {
     return can_fuse(call) ? nullptr : "it works on part of a stream";
 }
 
+void log_choice(const Choice& choice, const Module& module, const Extents& domain) {
+    std::string scheme = "pointwise";
+    if (const auto& plan = choice.stencil) {
+        scheme = fmt::format("layout {}, {} layers, {:.0f}% of registers", print_layout(plan->layout), plan->layers, 100 * plan->pressure);
+    }
+    fmt::print(stderr, "freshet: {}-{:.8}: {} calls over {}, {}, {} bytes shared; expect {:.1f} us for {:.1f}\n", module.program.entry,
+               module.key, choice.calls, fmt::join(domain, "x"), scheme, module.program.shared_bytes,
+               1e6 * (choice.unfused_seconds - choice.saved_seconds), 1e6 * choice.unfused_seconds);
+}
+
 /// Takes the time that it lives from an allowance.
 class Charge {
 public:
@@ -110,7 +120,7 @@ Window Fuser::window(Batch calls, bool is_complete) {
 }
 
 codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
-    return {most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
+    return {engine_.options.most_calls, most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
 }
 
 /// Null to wait for more calls. The step is missing if there is no time to choose one.
@@ -173,7 +183,10 @@ bool Fuser::is_ready(Step& step, Batch calls) {
     if (step.module == nullptr && !waits && (step.forgone_seconds < kLoadSeconds || allowance_ < 0))
         return false;
     const Charge charge(allowance_);
-    if (step.module == nullptr) make_module(step, calls);
+    if (step.module == nullptr) {
+        make_module(step, calls);
+        if (!engine_.options.dump.empty()) log_choice(step.choice, *step.module, calls[0]->domain);
+    }
     if (!engine_.fits(step.module->program)) step.module->state = Module::State::Failed;
     if (waits && step.module->state != Module::State::Failed) engine_.modules.require(*step.module);
     return engine_.modules.request(*step.module, step.choice.unfused_seconds);

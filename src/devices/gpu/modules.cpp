@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <mutex>
 
 #include "codegen/gpu/dialect.h"
@@ -18,9 +19,9 @@ constexpr double kPatienceSeconds = 5;
 
 }  // namespace
 
-Modules::Modules(Driver& driver)
+Modules::Modules(Driver& driver, std::string dump)
     : driver_(driver),
-      cache_(kCacheSection),
+      cache_(kCacheSection), dump_(std::move(dump)),
       prelude_(codegen::gpu::prelude(driver.facts().target.dialect)) {
     const Toolchain& toolchain = driver.facts().toolchain;
     salt_ =
@@ -42,6 +43,9 @@ Module& Modules::find(codegen::gpu::Program program) {
     }
     for (const uint32_t buffer : program.buffers) identity += fmt::format(" {}", buffer);
     const auto [at, is_new] = modules_.try_emplace(identity);
+    if (is_new && !dump_.empty()) {
+        std::ofstream(fmt::format("{}/{}-{:.8}.txt", dump_, program.entry, key)) << prelude_ << program.source;
+    }
     if (is_new) at->second = {.program = std::move(program), .key = key};
     return at->second;
 }

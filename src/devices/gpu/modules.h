@@ -22,7 +22,8 @@ struct Module {
 
 class Modules {
 public:
-    explicit Modules(Driver& driver);
+    /// Unless `dump` is empty, each kernel's source is written into that folder.
+    Modules(Driver& driver, std::string dump);
 
     /// The one module with this text. It lasts as long as this object.
     Module& find(codegen::gpu::Program program);
@@ -41,6 +42,7 @@ private:
 
     Driver& driver_;
     cache::Cache cache_;
+    std::string dump_;
     std::string prelude_;
     std::string salt_;
     std::unordered_map<std::string, Module> modules_;
