@@ -367,8 +367,9 @@ std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& ta
 }
 
 std::string print_layout(const StencilLayout& layout) {
-    return fmt::format("{},{},{},{},{:d},{:d},{},{},{:d},{}", layout.lanes, layout.cells, layout.groups, layout.rows,
-                       layout.walks, layout.parks, layout.ahead, layout.unroll, layout.splits, layout.blocks);
+    return fmt::format("{},{},{},{},{:d},{:d},{},{},{:d},{}", layout.lanes, layout.cells,
+                       layout.groups, layout.rows, layout.walks, layout.parks, layout.ahead,
+                       layout.unroll, layout.splits, layout.blocks);
 }
 
 std::optional<StencilLayout> parse_layout(const std::string& text) {

@@ -69,9 +69,10 @@ public:
                    (is_last ? std::max(rest, unfused_[option.calls + 1] - unfused_[option.calls])
                             : rest);
         };
-        Choice best = options_[0];
+        // A layout that was asked for takes as many calls as fit it.
+Choice best = options_[0];
         for (const Choice& option : options_) {
-            if (total(option) <= total(best) * (1 + 1e-9)) best = option;
+            if (total(option) <= total(best) * (1 + 1e-9) || stencils_.only) best = option;
         }
         if (best.calls < window_.calls.size()) {
             best.reason = best.calls == limit_ ? obstacle_ : "a longer chain would not be faster";
@@ -144,7 +145,7 @@ private:
     /// Returns whether it is about as good as any shorter chain.
     bool add_stencil(size_t calls) {
         if (calls > stencils_.most_calls) return false;
-std::optional<codegen::gpu::StencilPlan> best;
+        std::optional<codegen::gpu::StencilPlan> best;
         for (const bool walks : {false, true}) {
             if (chain_.rank == (walks ? 1 : 3)) continue;
             const codegen::gpu::Stencil stencil(chain_, window_.readings, walks);
@@ -152,14 +153,12 @@ std::optional<codegen::gpu::StencilPlan> best;
             if (plan && (!best || plan->seconds < best->seconds)) best = plan;
         }
         if (!best) return false;
-        // A layout that was asked for takes as many calls as fit it.
-        if (stencils_.only) best->seconds = 1e-3 * unfused_[1];
-        if (best->seconds < kWorthwhile * unfused_[calls]) {
+        if (stencils_.only || best->seconds < kWorthwhile * unfused_[calls]) {
             options_.push_back({calls, best, unfused_[calls], unfused_[calls] - best->seconds});
         }
         const double share = best->seconds / unfused_[calls];
         best_stencil_share_ = std::min(best_stencil_share_, share);
-        return share < 1.1 * best_stencil_share_;
+        return stencils_.only || share < 1.1 * best_stencil_share_;
     }
 
     const Window& window_;

@@ -127,6 +127,12 @@ struct Rtc {
         return cuda;
     }
 
+    std::pair<int, int> release() const {
+        std::pair<int, int> numbers;
+        version(&numbers.first, &numbers.second);
+        return numbers;
+    }
+
     /// The newest architecture that it knows and that `card` can run, or else `card`.
     int nearest_architecture(int card) const {
         int count = 0;
@@ -189,9 +195,7 @@ void Api::check(Status status, const char* action) const {
 }
 
 std::string compiler_version(Dialect dialect) {
-    int major = 0;
-    int minor = 0;
-    Rtc::get(dialect).version(&major, &minor);
+    const auto [major, minor] = Rtc::get(dialect).release();
     return fmt::format("{} {}.{}", dialect == Dialect::Cuda ? "NVRTC" : "hipRTC", major, minor);
 }
 
@@ -208,6 +212,8 @@ std::string compile(const Toolchain& toolchain, const std::string& source) {
             fmt::format("--gpu-architecture={}_{}", is_final ? "sm" : "compute", nearest);
         options = {architecture.c_str(), "--fmad=false", "-w"};
         if (toolchain.flushes_denormals) options.push_back("--ftz=true");
+        // From 12.9 on NVRTC has a cache too, for which it would start the driver.
+        if (rtc.release() >= std::pair(12, 9)) options.push_back("--no-cache");
     } else {
         // hipRTC compiles for the current card.
         const Api& api = Api::get(Dialect::Hip);

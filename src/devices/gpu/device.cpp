@@ -51,12 +51,12 @@ Options Options::from(const runtime::Settings& settings) {
         return value != nullptr ? value : "";
     };
     const size_t calls = std::strtoul(variable("FRESHET_GPU_CALLS").c_str(), nullptr, 10);
- const std::string waits = variable("FRESHET_GPU_WAIT");
+    const std::string waits = variable("FRESHET_GPU_WAIT");
     return {.waits_for_fusion = !waits.empty() && waits != "0",
             .layout = variable("FRESHET_GPU_LAYOUT"),
             .most_calls = calls > 0 ? calls : SIZE_MAX,
-.dump = variable("FRESHET_GPU_DUMP"),
-.threads = settings.threads};
+            .dump = variable("FRESHET_GPU_DUMP"),
+            .threads = settings.threads};
 }
 
 std::unique_ptr<runtime::Device> make_device(std::unique_ptr<Driver> driver,

@@ -70,6 +70,9 @@ public:
     virtual void read(void* pinned, Memory from, size_t offset, size_t bytes) = 0;
     virtual void launch(const Launch& launch) = 0;
 
+    virtual std::string compile(const std::string& source) {
+        return gpu::compile(facts_.toolchain, source);
+    }
     /// The function lasts as long as the driver.
     virtual Function load(const std::string& binary, const std::string& entry,
                           size_t shared_bytes) = 0;

@@ -42,11 +42,15 @@ const char* obstacle_between(const Call& last, const Call& call) {
 void log_choice(const Choice& choice, const Module& module, const Extents& domain) {
     std::string scheme = "pointwise";
     if (const auto& plan = choice.stencil) {
-        scheme = fmt::format("layout {}, {} layers, {:.0f}% of registers", print_layout(plan->layout), plan->layers, 100 * plan->pressure);
+        scheme = fmt::format("layout {}, {} layers, {:.0f}% of registers",
+                             print_layout(plan->layout), plan->layers, 100 * plan->pressure);
     }
-    fmt::print(stderr, "freshet: {}-{:.8}: {} calls over {}, {}, {} bytes shared; expect {:.1f} us for {:.1f}\n", module.program.entry,
-               module.key, choice.calls, fmt::join(domain, "x"), scheme, module.program.shared_bytes,
-               1e6 * (choice.unfused_seconds - choice.saved_seconds), 1e6 * choice.unfused_seconds);
+    fmt::print(
+        stderr,
+        "freshet: {}-{:.8}: {} calls over {}, {}, {} bytes shared; expect {:.1f} us for {:.1f}\n",
+        module.program.entry, module.key, choice.calls, fmt::join(domain, "x"), scheme,
+        module.program.shared_bytes, 1e6 * (choice.unfused_seconds - choice.saved_seconds),
+        1e6 * choice.unfused_seconds);
 }
 
 /// Takes the time that it lives from an allowance.
@@ -120,7 +124,8 @@ Window Fuser::window(Batch calls, bool is_complete) {
 }
 
 codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
-    return {engine_.options.most_calls, most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
+    return {engine_.options.most_calls,
+            most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
 }
 
 /// Null to wait for more calls. The step is missing if there is no time to choose one.

@@ -21,7 +21,8 @@ constexpr double kPatienceSeconds = 5;
 
 Modules::Modules(Driver& driver, std::string dump)
     : driver_(driver),
-      cache_(kCacheSection), dump_(std::move(dump)),
+      cache_(kCacheSection),
+      dump_(std::move(dump)),
       prelude_(codegen::gpu::prelude(driver.facts().target.dialect)) {
     const Toolchain& toolchain = driver.facts().toolchain;
     salt_ =
@@ -44,7 +45,8 @@ Module& Modules::find(codegen::gpu::Program program) {
     for (const uint32_t buffer : program.buffers) identity += fmt::format(" {}", buffer);
     const auto [at, is_new] = modules_.try_emplace(identity);
     if (is_new && !dump_.empty()) {
-        std::ofstream(fmt::format("{}/{}-{:.8}.txt", dump_, program.entry, key)) << prelude_ << program.source;
+        std::ofstream(fmt::format("{}/{}-{:.8}.txt", dump_, program.entry, key))
+            << prelude_ << program.source;
     }
     if (is_new) at->second = {.program = std::move(program), .key = key};
     return at->second;
@@ -71,8 +73,8 @@ bool Modules::load_from_disk(Module& module) {
 
 void Modules::require(Module& module) {
     if (module.state == State::Ready || load_from_disk(module)) return;
-    const std::string binary = compile(driver_.facts().toolchain, prelude_ + module.program.source);
-    cache_.store(module.key, binary);
+    const std::string binary = driver_.compile(prelude_ + module.program.source);
+    if (!binary.empty()) cache_.store(module.key, binary);
     load(module, binary);
 }
 

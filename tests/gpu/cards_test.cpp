@@ -1,0 +1,212 @@
+// Runs on the first card of each driver, and compares with the CPU. A real GPU gets more cases than
+// OpenCL on a CPU, which is slow to compile.
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <thread>
+
+#include "devices/devices.h"
+#include "devices/gpu/drivers.h"
+#include "gpu/scenes.h"
+#include "gpu/spy.h"
+
+namespace freshet::gpu_test {
+namespace {
+
+using devices::gpu::Dialect;
+using devices::gpu::Options;
+using ir::Scalar;
+
+testing::AssertionResult have_same_bytes(const Stage& got, const Stage& wanted) {
+    if (got.transcript == wanted.transcript) return testing::AssertionSuccess();
+    const auto differing = std::mismatch(got.transcript.begin(), got.transcript.end(),
+                                         wanted.transcript.begin(), wanted.transcript.end());
+    return testing::AssertionFailure()
+           << "byte " << differing.first - got.transcript.begin() << " of " << got.transcript.size()
+           << " differs; " << wanted.transcript.size() << " were due";
+}
+
+class Card : public testing::TestWithParam<Dialect> {
+protected:
+    void SetUp() override {
+        try {
+            const auto cards = GetParam() == Dialect::OpenCl
+                                   ? devices::gpu::find_opencl_cards()
+                                   : devices::gpu::find_cuda_cards(GetParam());
+            if (cards.empty() || !cards[0].open) GTEST_SKIP() << "no usable card";
+            card_ = cards[0];
+        } catch (const runtime::Error& error) {
+            GTEST_SKIP() << error.what();
+        }
+    }
+
+    bool is_real() const { return card_.merit > 0; }
+
+    Stage open(const Options& options = {.waits_for_fusion = true}, bool eager = false) {
+        notes_ = {};
+        return Stage(
+            open_runtime(std::make_unique<Spy>(card_.open(false), notes_), options, eager));
+    }
+
+    void expect_as_cpu(Scene scene, const Extents& extents,
+                       const Options& options = {.waits_for_fusion = true}) {
+        Stage wanted(std::make_shared<runtime::Runtime>(devices::choose("cpu").open({}), true));
+        Stage got = open(options);
+        scene(wanted, extents);
+        scene(got, extents);
+        EXPECT_TRUE(have_same_bytes(got, wanted))
+            << runtime::describe(3, extents) << " " << options.layout;
+    }
+
+    void expect_fused(Scene scene, const Extents& extents, const char* layout) {
+        expect_as_cpu(scene, extents, {.waits_for_fusion = true, .layout = layout});
+        EXPECT_LT(notes_.launched.size(), 4) << runtime::describe(3, extents) << " " << layout;
+    }
+
+    void expect_all_fused(const std::vector<Extents>& shapes,
+                          const std::vector<const char*>& layouts) {
+        size_t turn = 0;
+        for (const Scene scene : {clamped_stencils, periodic_stencils, mixed_stencils}) {
+            for (size_t k = 0; k < (is_real() ? layouts.size() : 1); k++) {
+                for (size_t n = 0; n < (is_real() ? shapes.size() : 1); n++) {
+                    expect_fused(scene, shapes[(turn + n) % shapes.size()],
+                                 layouts[(turn + k) % layouts.size()]);
+                }
+            }
+            turn++;
+        }
+    }
+
+    devices::gpu::Card card_;
+    Notes notes_;
+};
+
+TEST_P(Card, FusesStencilsOnALine) {
+    expect_all_fused({{1000, 1, 1, 1}, {777, 1, 1, 1}}, {"32,4,4,1,0,0"});
+}
+
+TEST_P(Card, FusesStencilsInTiles) {
+    expect_all_fused({{200, 90, 1, 1}, {131, 67, 1, 1}, {5, 3, 1, 1}},
+                     {"32,2,8,2,0,0", "16,4,16,1,0,0"});
+}
+
+TEST_P(Card, FusesStencilsByStreaming) {
+    expect_all_fused({{600, 300, 1, 1}, {131, 67, 1, 1}}, {"32,2,4,1,1,1", "32,4,4,1,1,0,3,3,1,1"});
+}
+
+TEST_P(Card, FusesStencilsInThreeDimensions) {
+    expect_all_fused({{72, 50, 40, 1}, {37, 21, 19, 1}}, {"16,2,16,2,1,1", "32,1,8,2,1,0,2,1,1,1"});
+}
+
+TEST_P(Card, ComputesCornerCasesExactly) { expect_as_cpu(arithmetic_corners, {}); }
+
+TEST_P(Card, KeepsTheOrderOfReductions) {
+    expect_as_cpu(ordered_reductions, {520, 130, 1, 1});
+    if (!is_real()) return;
+    for (const Extents& extents : {Extents{1, 1, 1, 1},
+                                   {4099, 1, 1, 1},
+                                   {3, 70001, 1, 1},
+                                   {33, 17, 9, 1},
+                                   {4096, 2048, 1, 1}}) {
+        expect_as_cpu(ordered_reductions, extents);
+    }
+}
+
+TEST_P(Card, LetsTheHighestPositionWinAScatter) {
+    expect_as_cpu(scatters, {is_real() ? 1 << 20 : 5000, 1, 1, 1});
+}
+
+TEST_P(Card, KeepsTheOrderOfPushes) {
+    expect_as_cpu(vouts, {is_real() ? 3'000'001 : 150'001, 1, 1, 1});
+}
+
+TEST_P(Card, MovesViewsOfStructs) { expect_as_cpu(views_of_structs, {1001, 700, 1, 1}); }
+
+TEST_P(Card, SumsAChainInOnePassWithTheSameBits) {
+    for (const Extents& extents : {Extents{64, 60, 1, 1}, {1001, 300, 1, 1}}) {
+        Stage eager = open({}, true);
+        chain_into_sum(eager, extents);
+        const size_t unfused = notes_.launched.size();
+        Stage fused = open();
+        chain_into_sum(fused, extents);
+        EXPECT_TRUE(have_same_bytes(fused, eager));
+        EXPECT_EQ(notes_.launched.size(), unfused - 3);
+        if (!is_real()) break;
+    }
+}
+
+TEST_P(Card, FusesLessWhenMemoryIsShort) {
+    const Extents extents = {200, 90, 1, 1};
+    // Two streams and one more plane: enough for one call, but not for a chain that stores two.
+    expect_as_cpu(periodic_stencils, extents,
+                  {.waits_for_fusion = true, .layout = "32,2,8,2,0,0", .memory_limit = 250'000});
+    EXPECT_EQ(notes_.launched.size(), 4);
+}
+
+TEST_P(Card, KeepsItsStreamsWhenMemoryRunsOut) {
+    Stage stage = open({.memory_limit = 100'000});
+    const Stream kept = stage.noise({20'000, 1, 1, 1});
+    stage.record(kept);
+    EXPECT_THROW(stage.noise({20'000, 1, 1, 1}), runtime::OutOfMemory);
+    stage.record(kept);
+    EXPECT_TRUE(std::equal(stage.transcript.begin(), stage.transcript.begin() + 80'000,
+                           stage.transcript.begin() + 80'000));
+}
+
+TEST_P(Card, ReportsAFloatIndexThatCannotCount) {
+    Stage stage = open();
+    const Stream bytes = stage.zeros({(1 << 24) + 9, 1, 1, 1}, Scalar::U8);
+    const Stream picked = stage.zeros(runtime::kOneElement, Scalar::U8);
+    Stage::call(images::gpu_pick, bytes, 16777215.0F, picked);
+    stage.record(picked);
+    Stage::call(images::gpu_pick, bytes, 16777216.0F, picked);
+    EXPECT_THROW(stage.record(picked), runtime::Error);
+}
+
+TEST_P(Card, IndexesMoreThanFourBillionElements) {
+    if (!is_real()) GTEST_SKIP() << "too slow without a GPU";
+    const Extents extents = {100'000, 45'000, 1, 1};
+    Stage stage = open();
+    const Stream bytes = stage.zeros(extents, Scalar::U8);
+    const Stream sum = stage.zeros(runtime::kOneElement, Scalar::U32);
+    Stage::call(images::gpu_count, bytes);
+    stage.runtime->finish();
+    {
+        const Stream wide = stage.zeros(extents, Scalar::U32);
+        Stage::call(images::gpu_widen, bytes, wide);
+        Stage::call(images::gpu_total, wide, sum);
+    }
+    uint32_t total = 0;
+    sum.write_to_host(&total);
+    EXPECT_EQ(total, static_cast<uint32_t>(3 * runtime::count(extents)));
+    stage.record(bytes.domain({{99'998, 44'998, 0, 0}, extents}));
+    EXPECT_EQ(stage.transcript, (std::vector<unsigned char>{4, 5, 5, 6}));
+}
+
+TEST_P(Card, RunsUnfusedUntilAnotherProcessHasCompiled) {
+    const Extents extents = {1 << 16, 1, 1, 1};
+    Stage stage = open({});
+    const Stream x = stage.noise(extents);
+    const Stream y = stage.zeros(extents);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    std::vector<size_t> launches;
+    while ((launches.empty() || launches.back() > 1) &&
+           std::chrono::steady_clock::now() < deadline) {
+        notes_.launched.clear();
+        for (int k = 0; k < 5; k++) Stage::call(images::gpu_axpy, 0.5F, y, x, y);
+        stage.runtime->finish();
+        launches.push_back(notes_.launched.size());
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    EXPECT_EQ(launches.front(), 5);
+    EXPECT_EQ(launches.back(), 1);
+    EXPECT_LE(notes_.compiled.size(), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Card, testing::Values(Dialect::Cuda, Dialect::Hip, Dialect::OpenCl),
+                         [](const auto& info) {
+                             return std::string(devices::gpu::driver_name(info.param));
+                         });
+
+}  // namespace
+}  // namespace freshet::gpu_test

@@ -1,0 +1,200 @@
+#include "gpu/scenes.h"
+
+#include <array>
+#include <climits>
+#include <cmath>
+#include <cstring>
+
+namespace freshet::gpu_test {
+namespace {
+
+using ir::Scalar;
+using Int3 = std::array<int, 3>;
+
+Extents line(int64_t length) { return {length, 1, 1, 1}; }
+
+/// Every pair of `values`, as two streams.
+template <class T>
+std::pair<Stream, Stream> all_pairs(Stage& stage, Scalar scalar, const std::vector<T>& values) {
+    std::vector<T> first;
+    std::vector<T> second;
+    for (const T a : values) {
+        first.insert(first.end(), values.size(), a);
+        second.insert(second.end(), values.begin(), values.end());
+    }
+    std::pair streams = {stage.zeros(line(std::ssize(first)), scalar),
+                         stage.zeros(line(std::ssize(first)), scalar)};
+    streams.first.read_from_host(first.data());
+    streams.second.read_from_host(second.data());
+    return streams;
+}
+
+}  // namespace
+
+Stream Stage::zeros(const Extents& extents, Scalar scalar, size_t width) const {
+    runtime::Element element{.bytes = width * ir::size_of(scalar)};
+    for (size_t k = 0; k < width; k++)
+        element.components.push_back({scalar, k * ir::size_of(scalar)});
+    return {runtime, element, extents[2] > 1 ? 3 : extents[1] > 1 ? 2 : 1, extents};
+}
+
+Stream Stage::noise(const Extents& extents, Scalar scalar, size_t width) {
+    Stream stream = zeros(extents, scalar, width);
+    std::vector<uint32_t> words(runtime::count(extents) * stream.element().bytes / 4 + 1);
+    for (uint32_t& word : words) {
+        word = random_();
+        const float real = static_cast<float>(word >> 8) / (1 << 23) - 1;
+        if (scalar == Scalar::F32) std::memcpy(&word, &real, sizeof real);
+    }
+    stream.read_from_host(words.data());
+    return stream;
+}
+
+void Stage::record(const Stream& stream) {
+    const size_t start = transcript.size();
+    transcript.resize(start + runtime::count(stream.extents()) * stream.element().bytes);
+    stream.write_to_host(transcript.data() + start);
+}
+
+void clamped_stencils(Stage& stage, const Extents& extents) {
+    const Stream u = stage.noise(extents);
+    const Stream gain = stage.noise(extents);
+    const Stream profile = stage.noise(line(40));
+    const Stream other = stage.noise(line(50));
+    for (int step = 0; step < 4; step++) {
+        Stage::call(images::gpu_star, u, gain, profile, other, profile,
+                    0.1F * static_cast<float>(step + 1), u);
+    }
+    stage.record(u);
+}
+
+void periodic_stencils(Stage& stage, const Extents& extents) {
+    Stream u = stage.noise(extents);
+    Stream before = stage.noise(extents);
+    const Int3 size = {static_cast<int>(extents[0]), static_cast<int>(extents[1]),
+                       static_cast<int>(extents[2])};
+    for (int step = 0; step < 4; step++) {
+        Stage::call(images::gpu_ring, u, before, size, before);
+        std::swap(u, before);
+    }
+    stage.runtime->finish();
+    stage.record(u);
+    stage.record(before);
+}
+
+void mixed_stencils(Stage& stage, const Extents& extents) {
+    const Stream u = stage.noise(extents);
+    const Stream bytes = stage.noise(extents, Scalar::U8);
+    {
+        const Stream exact = stage.zeros(extents, Scalar::F64);
+        Stage::call(images::gpu_blur, u, 2, Int3{1, 0, 0}, u);
+        Stage::call(images::gpu_split, u, bytes, bytes, exact);
+        Stage::call(images::gpu_join, bytes, exact, u);
+        Stage::call(images::gpu_blur, u, 1, Int3{1, 1, 1}, u);
+    }
+    stage.runtime->finish();
+    stage.record(u);
+    stage.record(bytes);
+}
+
+void arithmetic_corners(Stage& stage, const Extents& /*extents*/) {
+    const auto [a, b] = all_pairs<float>(
+        stage, Scalar::F32, {0, -0.0F, 1e-40F, 0.1F, -3, 7.7F, 3e9F, -5e9F, INFINITY, NAN});
+    const auto [i, j] =
+        all_pairs<int>(stage, Scalar::I32, {0, 1, -1, 7, -7, 31, 33, 1 << 20, INT_MAX, INT_MIN});
+    const Stream reals = stage.zeros(a.extents(), Scalar::F32, 4);
+    const Stream wholes = stage.zeros(a.extents(), Scalar::I32, 4);
+    Stage::call(images::gpu_corners, a, b, i, j, reals, wholes);
+    std::vector<float> host(4 * a.extents()[0]);
+    reals.write_to_host(host.data());
+    for (float& value : host) value = std::isnan(value) ? NAN : value;
+    reals.read_from_host(host.data());
+    stage.record(reals);
+    stage.record(wholes);
+}
+
+void ordered_reductions(Stage& stage, const Extents& extents) {
+    const Stream maps = stage.noise(extents, Scalar::I32, 2);
+    std::vector<Extents> targets = {runtime::kOneElement};
+    for (int axis = 0; axis < 3; axis++) {
+        if (extents[axis] == 1 || extents[axis] == runtime::count(extents)) continue;
+        targets.push_back(extents);
+        targets.back()[axis] = 1;
+    }
+    if (extents[0] % 8 == 0 && extents[1] % 2 == 0) targets.push_back({2, 2, 1, 1});
+    for (const Extents& target : targets) {
+        const Stream result = stage.zeros(target, Scalar::I32, 2);
+        Stage::call(images::gpu_compose, maps, result);
+        // The lowest bit of x depends on where the tree has its leaves.
+        std::vector<int> host(2 * runtime::count(target));
+        result.write_to_host(host.data());
+        for (size_t k = 0; k < host.size(); k += 2) host[k] |= 1;
+        stage.transcript.insert(stage.transcript.end(),
+                                reinterpret_cast<unsigned char*>(host.data()),
+                                reinterpret_cast<unsigned char*>(host.data() + host.size()));
+    }
+}
+
+void scatters(Stage& stage, const Extents& extents) {
+    const int length = static_cast<int>(runtime::count(extents) / 32 * 32);
+    const Stream table = stage.noise(line(length), Scalar::I32);
+    Stage::call(images::gpu_place, stage.noise(line(length), Scalar::I32), length / 3, table);
+    stage.record(table);
+    // From its third time on, a call that has no collisions is run as such.
+    for (int turn = 0; turn < 8; turn++) {
+        Stage::call(images::gpu_fold, turn % 2 == 0 ? 7 * length : 5, table);
+        stage.record(table);
+    }
+    const Stream reversed = stage.zeros(line(length));
+    Stage::call(images::gpu_reverse, stage.noise(line(length)), reversed);
+    stage.record(reversed);
+}
+
+void vouts(Stage& stage, const Extents& extents) {
+    const Stream values = stage.noise(line(runtime::count(extents)));
+    const Stream kept = stage.zeros(line(1));
+    const Stream pairs = stage.zeros(line(1), Scalar::F32, 2);
+    std::vector<Stream> results;
+    for (const float floor : {0.0F, 0.99F, 2.0F}) {
+        const runtime::Argument arguments[] = {
+            {.stream = &values}, {.constant = &floor}, {.stream = &kept}, {.stream = &pairs}};
+        runtime::call(images::gpu_keep, arguments, {.vouts = &results});
+    }
+    const runtime::Argument arguments[] = {{.stream = &values}, {.stream = &kept}};
+    runtime::call(images::gpu_repeat, arguments, {.vouts = &results});
+    for (const Stream& result : results) stage.record(result);
+}
+
+void views_of_structs(Stage& stage, const Extents& extents) {
+    runtime::Box inner = runtime::Box::of(extents);
+    inner.lo[0] = 1;
+    inner.hi[1] = (extents[1] + 1) / 2;
+    const Stream wide = stage.noise(extents, Scalar::I16, 9);
+    const std::vector<short> sevens(9 * runtime::count(inner.extents()), 7);
+    stage.record(wide.domain(inner));
+    wide.domain(inner).read_from_host(sevens.data());
+    stage.record(wide);
+
+    const Stream x = stage.noise(extents);
+    runtime::Box shifted = inner;
+    shifted.lo[0]--;
+    shifted.hi[0]--;
+    Stage::call(images::gpu_axpy, 2.0F, x.domain(shifted), x.domain(inner), x.domain(inner));
+    stage.record(x);
+}
+
+void chain_into_sum(Stage& stage, const Extents& extents) {
+    const Stream x = stage.noise(extents);
+    const Stream y = stage.noise(extents);
+    const Stream profile = stage.noise(line(40));
+    const Stream t = stage.zeros(extents);
+    const Stream sum = stage.zeros(runtime::kOneElement);
+    Stage::call(images::gpu_star, x, y, profile, profile, profile, 0.5F, t);
+    Stage::call(images::gpu_axpy, 3.0F, t, y, y);
+    Stage::call(images::gpu_axpy, 0.7F, y, t, t);
+    Stage::call(images::gpu_sum, t, sum);
+    stage.record(sum);
+    stage.record(y);
+}
+
+}  // namespace freshet::gpu_test
