@@ -125,13 +125,7 @@ void ordered_reductions(Stage& stage, const Extents& extents) {
     for (const Extents& target : targets) {
         const Stream result = stage.zeros(target, Scalar::I32, 2);
         Stage::call(images::gpu_compose, maps, result);
-        // The lowest bit of x depends on where the tree has its leaves.
-        std::vector<int> host(2 * runtime::count(target));
-        result.write_to_host(host.data());
-        for (size_t k = 0; k < host.size(); k += 2) host[k] |= 1;
-        stage.transcript.insert(stage.transcript.end(),
-                                reinterpret_cast<unsigned char*>(host.data()),
-                                reinterpret_cast<unsigned char*>(host.data() + host.size()));
+        stage.record(result);
     }
 }
 

@@ -12,6 +12,14 @@ using ir::Value;
 
 constexpr int kExactFloats = 1 << 24;
 
+/// The runtime copies planes of any type with kernels for unsigned integers of their size.
+std::string recast(ir::Scalar from, ir::Scalar to, std::string value) {
+    if (from == to) return value;
+    if (from == ir::Scalar::F32) value = fmt::format("fr_bits({})", value);
+    return fmt::format("{}({})", to == ir::Scalar::F32 ? "fr_f32" : fmt::format("({})", c_type(to)),
+                       value);
+}
+
 class BodyWalker : public Walker {
 public:
     BodyWalker(Source& source, uint32_t stage, const Bindings& bindings)
@@ -50,11 +58,16 @@ private:
             case Op::Position:
                 return define(value, fmt::format("({}){}", c_type(inst.type),
                                                  bindings_.position[inst.index]));
-            case Op::Load: return define(value, bindings_.read(value));
-            case Op::Gather: return gather(value);
+            case Op::Load:
+            case Op::Gather: {
+                std::string read = bindings_.read(value);
+                if (read.empty()) read = gather(inst);
+                return define(value,
+                              recast(plane_of(inst).scalar, kernel_.scalar(inst.index), read));
+            }
             case Op::Store:
                 if (!bindings_.result) return;
-                return out_.line("{} = {};", bindings_.result(inst.index), name(inst.args[0]));
+                return out_.line("{} = {};", bindings_.result(inst.index), written(inst));
             case Op::Scatter: return scatter(inst);
             case Op::Push: return push(inst);
             case Op::LocalLoad: return define(value, element(inst));
@@ -68,6 +81,22 @@ private:
         }
     }
 
+    const Plane& plane_of(const ir::Inst& inst) const {
+        return source_.chain.planes[planes_[inst.index]];
+    }
+
+    std::string written(const ir::Inst& inst) const {
+        return recast(kernel_.scalar(inst.index), plane_of(inst).scalar, name(inst.args[0]));
+    }
+
+    /// The first plane of the same argument. Using its sizes lets the components share an index.
+    uint32_t leading_plane(uint32_t slot) const {
+        const auto first = std::find_if(
+            kernel_.slots.begin(), kernel_.slots.end(),
+            [&](const ir::Slot& other) { return other.param == kernel_.slots[slot].param; });
+        return planes_[first - kernel_.slots.begin()];
+    }
+
     std::string element(const ir::Inst& inst) const {
         return fmt::format("local{}[max(min({}, {}), 0)]", inst.index, name(inst.args[0]),
                            kernel_.locals[inst.index].length - 1);
@@ -76,7 +105,7 @@ private:
     /// The coordinate on one axis of a Gather or Scatter, not yet clamped.
     std::string coordinate(const ir::Inst& inst, int axis, Value given) {
         if (inst.relative[axis] < 0) {
-            const uint8_t is_long = source_.chain.planes[planes_[inst.index]].long_axes;
+            const uint8_t is_long = plane_of(inst).long_axes;
             if ((inst.from_float & is_long & (1 << axis)) != 0) {
                 out_.line("if ({} >= {}) *{} = {};", name(given), kExactFloats,
                           source_.own_buffer(kFaultBuffer, "fault", "unsigned"),
@@ -94,11 +123,8 @@ private:
         return fmt::format("{} + min({}, {})", position, name(given), kNarrowLimit);
     }
 
-    void gather(Value value) {
-        if (const std::string held = bindings_.read(value); !held.empty())
-            return define(value, held);
-        const ir::Inst& inst = kernel_.code[value];
-        const uint32_t plane = planes_[inst.index];
+    std::string gather(const ir::Inst& inst) {
+        const uint32_t plane = leading_plane(inst.index);
         const bool spans_domain = source_.chain.planes[plane].spans_domain;
         Coordinates at = {"0", "0", "0", "0"};
         for (size_t axis = 0; axis < inst.args.size(); axis++) {
@@ -109,8 +135,16 @@ private:
                            ? wanted
                            : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));
         }
-        define(value,
-               fmt::format("{}[(fr_uint)({})]", source_.plane(plane), source_.index(plane, at)));
+        const std::string index = fmt::format("(fr_uint)({})", source_.index(plane, at));
+        const Plane& facts = plane_of(inst);
+        if (facts.record_words == 0)
+            return fmt::format("{}[{}]", source_.plane(planes_[inst.index]), index);
+        const int width = std::min<int>(facts.record_words, 4);
+        return recast(
+            ir::Scalar::U32, facts.scalar,
+            fmt::format("((const FR_GLOBAL uint{}*){})[{} * {} + {}].{}", width,
+                        source_.plane(plane), index, facts.record_words / width,
+                        facts.record_word / width, kAxisNames[facts.record_word % width]));
     }
 
     void scatter(const ir::Inst& inst) {
@@ -126,7 +160,7 @@ private:
                                      source_.extent(planes_[inst.index], axis));
         }
         out_.line("if ({}) {{", is_inside);
-        bindings_.scatter(inst.index, at, name(inst.args[0]));
+        bindings_.scatter(inst.index, at, written(inst));
         out_.add("}");
         out_.add("}");
     }
@@ -167,6 +201,7 @@ bool tolerates_junk(const Chain& chain, const Stage& stage) {
 
 int instruction_count(const ir::Inst& inst) {
     const int precision = inst.type == ir::Type::F64 ? 2 : 1;
+    if (inst.op == Op::Rsqrt) return 4 * precision;
     if (ir::is_approximate(inst.op)) return (inst.op == Op::Pow ? 60 : 24) * precision;
     switch (inst.op) {
         case Op::Literal:

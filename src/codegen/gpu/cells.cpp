@@ -11,7 +11,8 @@ constexpr int kLongestRowReach = 16;
 
 /// Whether a gather reads along a row of its plane, near the position's x.
 bool follows_row(const Chain& chain, const Stage& stage, const ir::Inst& gather) {
-    if (gather.relative[0] != 0 || !chain.planes[stage.planes[gather.index]].spans_x) return false;
+    const Plane& plane = chain.planes[stage.planes[gather.index]];
+    if (gather.relative[0] != 0 || !plane.spans_x || plane.record_words != 0) return false;
     for (size_t axis = 0; axis < gather.args.size(); axis++) {
         const std::optional<int> offset = literal_of(*stage.kernel, gather.args[axis]);
         const int limit = axis == 0 ? kLongestRowReach : 1 << 23;

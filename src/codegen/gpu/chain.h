@@ -26,6 +26,10 @@ struct Plane {
     uint8_t long_axes = 0;      ///< A bit for each axis that a float cannot count along.
     bool is_computed = false;   ///< A stage writes it.
     bool is_stored = false;     ///< It is computed, and must reach memory.
+    /// If not 0, the gathered argument is interleaved: each plane's memory is the same, with this
+    /// many words to an element, of which this plane's is `record_word`.
+    uint8_t record_words = 0;
+    uint8_t record_word = 0;
 };
 
 struct Stage {

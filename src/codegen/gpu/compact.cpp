@@ -1,6 +1,7 @@
 // Each block counts its pushes, learns how many came before it by looking back over the totals that
-// earlier blocks have published, and runs the kernel again to write them. Blocks take their places
-// from a counter, so that none waits for one that has not started.
+// earlier blocks have published, and runs the kernel again to write them. None may wait for one
+// that has not started: CUDA starts them in order, and elsewhere they take their places from a
+// counter.
 #include "codegen/gpu/compact.h"
 
 #include <algorithm>
@@ -15,7 +16,7 @@ using ir::Op;
 constexpr int kCompactThreads = 256;
 /// The capacity is passed in such steps, to fit 32 bits; the planes' padding covers the rounding.
 constexpr int64_t kCapacityStep = kPlanePadding / sizeof(double);
-constexpr size_t kStagingBytes = 24 << 10;
+constexpr size_t kStagingBytes = 32 << 10;
 
 enum CompactNumber : uint32_t { kCompactElements = 1, kCompactRoom, kCompactBlocks };
 
@@ -138,9 +139,11 @@ CompactLayout choose_compact_layout(const Chain& chain) {
     layout.is_staged = is_bounded && bytes * kCompactThreads <= kStagingBytes;
     const int instructions = instruction_count(kernel) + 4 * static_cast<int>(kernel.slots.size());
     const auto fits = [&](int cells) {
-        return cells * bytes * kCompactThreads <= kStagingBytes && cells * instructions <= 512;
+        return cells * bytes * kCompactThreads <= kStagingBytes && cells * instructions <= 640;
     };
-    while (layout.is_staged && layout.cells < 16 && fits(2 * layout.cells)) layout.cells *= 2;
+    while (layout.is_staged && layout.cells < (getenv("T_PUSH") ? atoi(getenv("T_PUSH")) : 16) &&
+           fits(2 * layout.cells))
+        layout.cells *= 2;
     return layout;
 }
 
@@ -153,9 +156,13 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
     source.shared("counts", "unsigned", (kCompactThreads + 16) * 4);
     source.shared("search", "unsigned", 3 * 4);
     source.shared("found", "fr_ulong", 8);
-    out.add("if (thread == 0) search[2] = fr_atomic_add((FR_GLOBAL unsigned*)progress, 1u);");
-    out.add("fr_barrier();");
-    out.add("const int block = search[2];");
+    if (target.dialect == Dialect::Cuda) {
+        out.add("const int block = FR_BLOCK;");
+    } else {
+        out.add("if (thread == 0) search[2] = fr_atomic_add((FR_GLOBAL unsigned*)progress, 1u);");
+        out.add("fr_barrier();");
+        out.add("const int block = search[2];");
+    }
     out.line("const fr_int own = ((fr_int)block * {} + thread) * {};", kCompactThreads,
              layout.cells);
     out.line("const fr_int first = own < {0} ? own : 0, end = own < {0} ? {0} : 0;",

@@ -31,6 +31,16 @@ int distinct_rank(const ir::Kernel& kernel, const ir::Inst& scatter) {
     return std::countr_one(static_cast<unsigned>(followed));
 }
 
+/// Whether threads in different rows are likely to read the same memory, or to branch alike.
+bool prefers_squares(const Stage& stage) {
+    const ir::Kernel& kernel = *stage.kernel;
+    return kernel.has(Op::Loop) ||
+           std::any_of(kernel.code.begin(), kernel.code.end(), [&](const ir::Inst& inst) {
+               return inst.op == Op::Gather && inst.args.size() > 1 &&
+                      (inst.relative[1] != 1 || literal_of(kernel, inst.args[1]) != 0);
+           });
+}
+
 void place_flat_cells(Source& source, const MapLayout& layout) {
     Text& out = source.out;
     const std::string end = source.number(kMapEnd, "end");
@@ -188,6 +198,10 @@ MapLayout choose_map_layout(const Chain& chain) {
     MapLayout layout;
     if (is_simple)
         layout.cells = instructions <= 200 && in_memory <= 16 ? 4 : instructions <= 400 ? 2 : 1;
+    if (const char* t = getenv("T_CELLS")) layout.cells = atoi(t);
+    if (std::any_of(chain.stages.begin(), chain.stages.end(), prefers_squares)) layout.widest = 32;
+    if (const char* t = getenv("T_WIDE")) layout.widest = atoi(t);
+    if (const char* t = getenv("T_THREADS")) layout.threads = atoi(t);
     const bool is_whole = !chain.is_partial && !has_views(chain);
     layout.is_flat = is_whole && !uses_position(chain);
     layout.is_packed = is_whole && (layout.is_flat || chain.alignment >= layout.cells) &&
@@ -231,8 +245,7 @@ Grid map_grid(const MapLayout& layout, const Extents& corner, const Extents& spa
         start -= start % layout.group_size;
     } else {
         const auto fitting = [](int64_t n) { return std::bit_ceil<uint64_t>(n); };
-        width = std::min<int64_t>(fitting(divide_up(span[0], layout.cells)),
-                                  layout.cells == 1 ? 64 : 32);
+        width = std::min<int64_t>(fitting(divide_up(span[0], layout.cells)), layout.widest);
         width = std::max<int64_t>(width, layout.threads / fitting(rows));
     }
     const int64_t across = divide_up(corner[0] + span[0] - start, width * layout.cells);

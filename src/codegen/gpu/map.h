@@ -37,6 +37,7 @@ struct MapLayout {
     int cells = 1;           ///< For each thread.
     bool is_flat = false;    ///< The domain is taken as one row.
     bool is_packed = false;  ///< A thread's cells are neighbours; otherwise, threads' are.
+    int widest = 256;        ///< The most threads along x, where there are rows to spare.
     int group_size = 0;
 };
 MapLayout choose_map_layout(const Chain& chain);

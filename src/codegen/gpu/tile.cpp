@@ -61,13 +61,17 @@ std::string Tile::ring(uint32_t plane, int age, int row) {
                        layout_.cells);
 }
 
-std::string Tile::inside(int axis, const std::string& position) {
+std::string Tile::wrapped(int axis, const std::string& position) {
     const std::string extent = source_.domain(axis);
-    if (!stencil_.wraps[axis]) return fmt::format("fr_clamp({}, {})", position, extent);
     if (axis != stencil_.walk_axis)
         return fmt::format("(({0}) % {1} + {1}) % {1}", position, extent);
-    return fmt::format("fr_clamp({0} + ({0} < 0 ? {1} : {0} >= {1} ? -{1} : 0), {1})", position,
-                       extent);
+    return fmt::format("{0} + ({0} < 0 ? {1} : {0} >= {1} ? -{1} : 0)", position, extent);
+}
+
+std::string Tile::inside(int axis, const std::string& position) {
+    return fmt::format("fr_clamp({}, {})",
+                       stencil_.wraps[axis] ? wrapped(axis, position) : position,
+                       source_.domain(axis));
 }
 
 Coordinates Tile::position(int lag) {
@@ -81,10 +85,12 @@ Coordinates Tile::position(int lag) {
 std::string Tile::is_at(int axis, int at, int cell, int lag) {
     const int column = cell % layout_.cells;
     if (axis == 0 && is_packed_ && (at - column) % layout_.cells != 0) return "";
-    std::string here =
-        axis == 0 ? fmt::format("x[{}]", column) : fmt::format("y[{}]", cell / layout_.cells);
-    if (axis == stencil_.walk_axis)
-        here = stencil_.wraps[axis] ? position(lag)[axis] : fmt::format("i - {}", lag);
+    // Comparing the clamped position would do, but CUDA 13.0 compiles that wrongly for Hopper.
+    std::string here = axis == stencil_.walk_axis
+                           ? fmt::format("i - {}", lag)
+                           : fmt::format("{0}0 + d{0} + {1}", kAxisNames[axis],
+                                         axis == 0 ? column : cell / layout_.cells);
+    if (stencil_.wraps[axis]) here = wrapped(axis, here);
     return at < 0 ? fmt::format("{} == {} - {}", here, source_.domain(axis), -at)
                   : fmt::format("{} == {}", here, at);
 }

@@ -41,6 +41,7 @@ private:
     bool is_async(uint32_t plane) const;
     int ring_length(uint32_t plane) const;
     std::string ring(uint32_t plane, int age, int row);
+    std::string wrapped(int axis, const std::string& position);
     std::string inside(int axis, const std::string& position);
     std::string address(uint32_t plane, const std::string& layer, int cell);
     std::string line_element(const Stencil::Line& line, const std::string& position);

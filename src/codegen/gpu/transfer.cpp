@@ -21,7 +21,7 @@ Program emit_transfer(const Chain& chain, const Target& target, bool is_aligned)
     out.line("if (k >= {}) return;", source.number(kTransferCount, "count"));
     out.line("const fr_int first = {} + k;", source.number(kTransferFirst, "start"));
     cells.locate("first", "first + 1");
-    out.line("FR_GLOBAL unsigned char* const element = {} + k * {};",
+    out.line("FR_GLOBAL unsigned char* const element = {} + (fr_uint)k * (fr_ulong){};",
              source.own_buffer(kInterleavedBuffer, "interleaved", "unsigned char"),
              source.number(kElementBytes, "element_bytes"));
     for (uint32_t plane = 0; plane < chain.planes.size(); plane++) {

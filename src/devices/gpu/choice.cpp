@@ -1,6 +1,7 @@
 #include "devices/gpu/choice.h"
 
 #include <cmath>
+#include <set>
 
 #include "codegen/gpu/body.h"
 
@@ -20,7 +21,6 @@ constexpr size_t kMostStreamedPlanes = 96;
 enum class Link : uint8_t { Pointwise, Taps, Anywhere };
 
 Link link_of(const Chain& chain, const Stage& stage, const Reading& reading, bool reduces) {
-    // The pointwise scheme runs the kernel as it was given, so it relies on no constant.
     Link link = Link::Pointwise;
     for (const ir::Value value : reading.reads) {
         const ir::Inst& inst = reading.kernel->code[value];
@@ -66,13 +66,16 @@ public:
             const double rest = best_share * (unfused_.back() - option.unfused_seconds);
             const bool is_last = window_.is_complete && option.calls < window_.calls.size();
             return seconds(option) +
-                   (is_last ? std::max(rest, unfused_[option.calls + 1] - unfused_[option.calls])
-                            : rest);
+                   (is_last ? std::max(rest, least_seconds_after(option.calls)) : rest);
         };
         // A layout that was asked for takes as many calls as fit it.
-Choice best = options_[0];
+        Choice best = options_[0];
+        double least = INFINITY;
         for (const Choice& option : options_) {
-            if (total(option) <= total(best) * (1 + 1e-9) || stencils_.only) best = option;
+            const double time = total(option);
+            if (time > least * (1 + 1e-9) && !stencils_.only) continue;
+            best = option;
+            least = time;
         }
         if (best.calls < window_.calls.size()) {
             best.reason = best.calls == limit_ ? obstacle_ : "a longer chain would not be faster";
@@ -83,6 +86,22 @@ Choice best = options_[0];
 private:
     static double seconds(const Choice& option) {
         return option.unfused_seconds - option.saved_seconds;
+    }
+
+    /// What the later calls would take if they were one pointwise kernel.
+    double least_seconds_after(size_t calls) const {
+        std::vector<Operand> streamed;
+        std::set<const Value*> seen;
+        for (const Call* call : window_.calls.subspan(calls)) {
+            for (const Operand& read : call->reads()) {
+                if (seen.insert(read.value).second) streamed.push_back(read);
+            }
+            for (const Operand& written : call->writes()) {
+                seen.insert(written.value);
+                if (outlives(*written.value, window_.calls)) streamed.push_back(written);
+            }
+        }
+        return pointwise_seconds(target_, elements_, bytes_of(streamed, elements_), 0);
     }
 
     void list_options() {

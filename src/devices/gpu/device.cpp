@@ -13,7 +13,7 @@ public:
     GpuDevice(std::unique_ptr<Driver> driver, const Options& options)
         : engine_(std::move(driver), options),
           transfers_(engine_),
-          pointwise_(engine_),
+          pointwise_(engine_, transfers_),
           fuser_(engine_, pointwise_) {}
 
     std::string name() const override { return engine_.driver->facts().name; }

@@ -5,6 +5,7 @@
 #include "devices/gpu/device.h"
 #include "devices/gpu/modules.h"
 #include "devices/gpu/pool.h"
+#include "devices/gpu/traits.h"
 
 namespace freshet::devices::gpu {
 
@@ -56,6 +57,7 @@ public:
     const std::shared_ptr<Driver> driver;
     const std::shared_ptr<Pool> pool;
     Modules modules;
+    KernelTraits traits;
 
 private:
     int64_t watch_for_fault(Arguments& arguments);

@@ -15,8 +15,8 @@ constexpr size_t kUnsettledCalls = 6;
 constexpr size_t kMostChildren = 256;
 constexpr size_t kMostNodes = 1 << 16;
 
-/// About what it costs to write a kernel's text and load its binary.
-constexpr double kLoadSeconds = 300e-6;
+/// A chain must stand to save this much before its kernel is written and loaded.
+constexpr double kLoadSeconds = 100e-6;
 constexpr double kFirstAllowanceSeconds = 50e-3;
 constexpr double kPlanningShare = 0.03;
 constexpr double kLeastCallSeconds = 3e-6;
@@ -119,7 +119,8 @@ Fuser::Node& Fuser::descend(Node& node, const Call& call) {
 
 Window Fuser::window(Batch calls, bool is_complete) {
     read_.clear();
-    for (size_t k = 0; k < calls.size(); k++) read_.push_back(&known_[k]->get(*calls[k]));
+    for (size_t k = 0; k < calls.size(); k++)
+        read_.push_back(&known_[k]->get(*calls[k], engine_.traits.of(*calls[k]->kernel)));
     return {calls, numbering_, read_, is_complete};
 }
 

@@ -4,7 +4,6 @@
 
 #include <deque>
 
-#include "ir/analysis.h"
 #include "runtime/error.h"
 
 namespace freshet::devices::gpu {
@@ -13,6 +12,8 @@ namespace {
 using codegen::gpu::Fold;
 
 constexpr size_t kMostScatterShapes = 4096;
+constexpr int64_t kLeastRecordReads = 1 << 16;
+constexpr int64_t kLongestRecordStream = 1 << 26;
 
 template <class T>
 void append_bytes(std::string& key, const T& value) {
@@ -29,13 +30,6 @@ struct FoldPass {
 
 }  // namespace
 
-const Pointwise::Traits& Pointwise::traits(const runtime::Kernel& kernel) {
-    const auto [at, is_new] = traits_.try_emplace(&kernel);
-    if (is_new && kernel.reduces) at->second.commutes = ir::commutes(kernel.ir);
-    if (is_new && kernel.scatters) at->second.scatters = codegen::gpu::analyse_scatters(kernel.ir);
-    return at->second;
-}
-
 void Pointwise::bind(Batch calls) {
     numbering_.clear();
     for (const Call* call : calls) {
@@ -49,6 +43,8 @@ void Pointwise::bind(Batch calls) {
         }
     }
     numbering_.describe(calls, chain_);
+    for (size_t k = 0; k < calls.size(); k++)
+        chain_.stages[k].kernel = &traits(*calls[k]->kernel).code(*calls[k]);
     arguments_.domain = calls[0]->domain;
     arguments_.calls = calls;
     arguments_.planes = numbering_.planes;
@@ -61,7 +57,7 @@ template <class Emit>
 Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
     key_ = variant;
     append_bytes(key_, arguments_.calls.size());
-    for (const Call* call : arguments_.calls) append_bytes(key_, call->kernel->id);
+    for (const codegen::gpu::Stage& stage : chain_.stages) append_bytes(key_, stage.kernel);
     key_.append(reinterpret_cast<const char*>(numbering_.slots.data()),
                 4 * numbering_.slots.size());
     append_key(key_, chain_);
@@ -114,6 +110,37 @@ void Pointwise::require(const Entry& entry) {
     }
 }
 
+/// One 16-byte read beats four from separate planes, if there are enough to repay a copy.
+std::vector<BufferPtr> Pointwise::interleave_records(const Call& call) {
+    std::vector<BufferPtr> copies;
+    const int64_t positions = runtime::count(call.region.extents());
+    for (const Traits::Record& record : traits(*call.kernel).records) {
+        const Operand& first = call.operands[record.slots[0]];
+        const int64_t elements = runtime::count(first.value->extents);
+        const int64_t reads = record.is_in_loop ? 16 * positions : positions;
+        if (reads < std::max(4 * elements, kLeastRecordReads) || elements > kLongestRecordStream)
+            continue;
+        const size_t words =
+            record.slots.size() == 2 ? 2 : codegen::gpu::round_up(record.slots.size(), 4);
+        runtime::Transfer transfer{.element_bytes = 4 * words,
+                                   .box = runtime::Box::of(first.value->extents)};
+        try {
+            copies.push_back(engine_.pool->take(elements * transfer.element_bytes));
+        } catch (const runtime::OutOfMemory&) {
+            break;
+        }
+        for (const uint32_t slot : record.slots) {
+            chain_.planes[slot].record_words = words;
+            chain_.planes[slot].record_word = transfer.components.size();
+            arguments_.memory[slot] = memory_of(copies.back());
+            transfer.components.push_back(
+                {call.operands[slot].value, 4 * transfer.components.size()});
+        }
+        transfers_.interleave(transfer, copies.back());
+    }
+    return copies;
+}
+
 void Pointwise::acquire_outputs(Batch calls) {
     const Call& call = *calls[0];
     donors_.clear();
@@ -144,6 +171,8 @@ void Pointwise::commit_outputs() {
 void Pointwise::run(Batch calls) {
     const Call& last = *calls.back();
     bind(calls);
+    const std::vector<BufferPtr> records =
+        calls.size() == 1 ? interleave_records(last) : std::vector<BufferPtr>();
     try {
         if (last.kernel->reduces) {
             run_reduction(calls);

@@ -5,12 +5,13 @@
 #include "codegen/gpu/map.h"
 #include "codegen/gpu/reduce.h"
 #include "devices/gpu/numbering.h"
+#include "devices/gpu/transfers.h"
 
 namespace freshet::devices::gpu {
 
 class Pointwise {
 public:
-    explicit Pointwise(Engine& engine) : engine_(engine) {}
+    Pointwise(Engine& engine, Transfers& transfers) : engine_(engine), transfers_(transfers) {}
 
     /// The kernel for a chain, which need not be compiled yet. Its calls are maps over one whole
     /// domain, with no views, but the last may be a reduction.
@@ -31,16 +32,10 @@ private:
         codegen::gpu::CompactLayout compact;
     };
 
-    /// What has been worked out about a kernel.
-    struct Traits {
-        bool commutes = false;
-        codegen::gpu::Scatters scatters;
-    };
-
     /// What earlier calls showed of a scatter whose targets depend on no stream.
     enum class Collisions : uint8_t { NeverRun, Unknown, None, Some };
 
-    const Traits& traits(const runtime::Kernel& kernel);
+    const Traits& traits(const runtime::Kernel& kernel) { return engine_.traits.of(kernel); }
     void bind(Batch calls);
     template <class Emit>
     Entry& find_entry(std::string_view variant, Emit emit);
@@ -49,6 +44,7 @@ private:
     codegen::gpu::Fold plan_fold(const Call& call);
     void require(const Entry& entry);
 
+    std::vector<BufferPtr> interleave_records(const Call& call);
     void acquire_outputs(Batch calls);
     void commit_outputs();
     void run_scatter(const Call& call);
@@ -56,7 +52,7 @@ private:
     void run_reduction(Batch calls);
 
     Engine& engine_;
-    std::unordered_map<const runtime::Kernel*, Traits> traits_;
+    Transfers& transfers_;
     std::unordered_map<std::string, Entry> entries_;
     std::unordered_map<std::string, Collisions> collisions_;
 

@@ -10,9 +10,9 @@ constexpr size_t kMostReadings = 128;  // for one kernel
 
 }  // namespace
 
-const codegen::gpu::Reading& KnownReading::get(const runtime::Call& call) {
+const codegen::gpu::Reading& KnownReading::get(const runtime::Call& call, const Traits& traits) {
     if (reading_) return *reading_;
-    const ir::Kernel* kernel = &call.kernel->ir;
+    const ir::Kernel* kernel = words.empty() ? &call.kernel->ir : &traits.code(call);
     if (!words.empty() && kernel->has(ir::Op::Loop)) {
         const std::vector<uint32_t>& addressing = call.kernel->addressing_words;
         unrolled_ = ir::bind_constants(*kernel, call.constants, [&](uint32_t word) {

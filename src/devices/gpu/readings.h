@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "codegen/gpu/stencil.h"
-#include "runtime/graph.h"
+#include "devices/gpu/traits.h"
 
 namespace freshet::devices::gpu {
 
@@ -15,7 +15,7 @@ struct KnownReading {
     std::vector<uint32_t> words;
 
     /// Worked out on first use.
-    const codegen::gpu::Reading& get(const runtime::Call& call);
+    const codegen::gpu::Reading& get(const runtime::Call& call, const Traits& traits);
 
 private:
     std::optional<codegen::gpu::Reading> reading_;

@@ -17,6 +17,14 @@ using runtime::Transfer;
 constexpr size_t kBytesPerThread = size_t{256} << 10;
 constexpr int kMostCopyThreads = 16;
 
+std::vector<BufferPtr> planes_of(const Transfer& transfer) {
+    std::vector<BufferPtr> planes;
+    planes.reserve(transfer.components.size());
+    for (const Transfer::Component& component : transfer.components)
+        planes.push_back(component.value->buffer);
+    return planes;
+}
+
 /// The element at which a box starts, if it is one run of its plane.
 std::optional<int64_t> start_of_run(const Box& box, const Extents& extents) {
     int64_t start = 0;
@@ -111,6 +119,12 @@ void Transfers::interleave(const Transfer& transfer, std::span<const BufferPtr> 
     }
 }
 
+void Transfers::interleave(const Transfer& transfer, const BufferPtr& into) {
+    const int64_t elements = runtime::count(transfer.box.extents());
+    interleave(transfer, planes_of(transfer), false,
+               {.elements = elements, .step = elements, .interleaved = into}, 0);
+}
+
 void Transfers::upload(const Transfer& transfer, const void* host) {
     Driver& driver = *engine_.driver;
     const Route route = plan(transfer);
@@ -139,10 +153,9 @@ void Transfers::download(const Transfer& transfer, void* host) {
     Driver& driver = *engine_.driver;
     const Route route = plan(transfer);
     const Staging& staging = *route.staging;
-    std::vector<BufferPtr> planes;
+    const std::vector<BufferPtr> planes = planes_of(transfer);
     size_t covered = 0;
     for (const Transfer::Component& component : transfer.components) {
-        planes.push_back(component.value->buffer);
         covered += ir::size_of(component.value->scalar);
     }
     const size_t step_bytes = route.step * transfer.element_bytes;

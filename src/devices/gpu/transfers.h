@@ -14,6 +14,9 @@ public:
     void upload(const runtime::Transfer& transfer, const void* host);
     void download(const runtime::Transfer& transfer, void* host);
 
+    /// The same as a download, but into a buffer on the card.
+    void interleave(const runtime::Transfer& transfer, const BufferPtr& into);
+
 private:
     static constexpr int kPieces = Driver::kMarks / 2;
 
