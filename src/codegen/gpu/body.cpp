@@ -27,7 +27,9 @@ public:
           source_(source),
           stage_(stage),
           planes_(source.chain.stages[stage].planes),
-          bindings_(bindings) {}
+          bindings_(bindings) {
+        if (bindings.cells > 1) dependences_ = ir::find_dependences(kernel_);
+    }
 
     void write() {
         for (size_t k = 0; k < kernel_.locals.size(); k++) {
@@ -43,6 +45,78 @@ public:
     }
 
 private:
+    /// Whether a value is an array, with an element for each cell.
+    bool varies(Value value) const {
+        return !dependences_.empty() && (dependences_[value] & ir::kOnX) != 0;
+    }
+
+    std::string name(Value value) const override {
+        return Walker::name(value) + (varies(value) ? "[e]" : "");
+    }
+
+    std::string each_cell(bool is_needed) const {
+        return is_needed ? fmt::format("for (int e = 0; e < {}; e++) ", bindings_.cells) : "";
+    }
+
+    void visit(Value value) override {
+        const ir::Inst& inst = kernel_.code[value];
+        if (!varies(value) || !ir::is_arithmetic(inst.op)) return Walker::visit(value);
+        define_each(value, expression(inst, names(inst.args)));
+    }
+
+    std::vector<std::string> names(const std::vector<Value>& values) const {
+        std::vector<std::string> list;
+        list.reserve(values.size());
+        for (const Value value : values) list.push_back(name(value));
+        return list;
+    }
+
+    void define_each(Value value, std::string_view expression) {
+        if (!varies(value)) return define(value, expression);
+        declare(value, Walker::name(value));
+        out_.line("{}{} = {};", each_cell(true), name(value), expression);
+    }
+
+    void declare(Value value, const std::string& variable) {
+        out_.line("{} {}{};", type_of(value), variable,
+                  varies(value) ? fmt::format("[{}]", bindings_.cells) : "");
+    }
+
+    void assign_each(const std::vector<Value>& targets, const ir::Inst& from, size_t first,
+                     std::string_view prefix) {
+        for (size_t k = 0; k < targets.size(); k++) {
+            out_.line("{}{}{} = {};", each_cell(varies(targets[k])), prefix, name(targets[k]),
+                      name(from.args[first + k]));
+        }
+    }
+
+    void visit_control(Value value) override {
+        if (dependences_.empty()) return Walker::visit_control(value);
+        const ir::Inst& inst = kernel_.code[value];
+        const ir::Region& region = structure_.region(value);
+        if (value == region.begin) {
+            for (const Value result : region.results) declare(result, Walker::name(result));
+        }
+        if (inst.op == Op::If || inst.op == Op::Exit) out_.line("if ({}) {{", name(inst.args[0]));
+        if (inst.op == Op::Loop || inst.op == Op::EndLoop) {
+            if (inst.op == Op::EndLoop) assign_each(region.phis, inst, 0, "next_");
+            for (const Value phi : region.phis) {
+                if (inst.op == Op::Loop) {
+                    declare(phi, Walker::name(phi));
+                    declare(phi, "next_" + Walker::name(phi));
+                }
+                out_.line(
+                    "{}{} = {};", each_cell(varies(phi)), name(phi),
+                    inst.op == Op::Loop ? name(kernel_.code[phi].args[0]) : "next_" + name(phi));
+            }
+            out_.add(inst.op == Op::Loop ? "for (;;) {" : "}");
+        } else if (inst.op != Op::If) {
+            assign_each(region.results, inst, inst.op == Op::Exit ? 1 : 0, "");
+            if (inst.op == Op::Exit) out_.add("break;");
+            out_.add(inst.op == Op::Else ? "} else {" : "}");
+        }
+    }
+
     std::string expression(const ir::Inst& inst,
                            const std::vector<std::string>& operands) const override {
         const ir::Type from = kernel_.code[inst.args[0]].type;
@@ -56,20 +130,23 @@ private:
             case Op::Constant:
                 return define(value, source_.constant(stage_, inst.index, inst.type));
             case Op::Position:
-                return define(value, fmt::format("({}){}", c_type(inst.type),
-                                                 bindings_.position[inst.index]));
+                return define_each(value, fmt::format("({}){}", c_type(inst.type),
+                                                      bindings_.position[inst.index]));
             case Op::Load:
             case Op::Gather: {
                 std::string read = bindings_.read(value);
                 if (read.empty()) read = gather(inst);
-                return define(value,
-                              recast(plane_of(inst).scalar, kernel_.scalar(inst.index), read));
+                return define_each(value,
+                                   recast(plane_of(inst).scalar, kernel_.scalar(inst.index), read));
             }
             case Op::Store:
                 if (!bindings_.result) return;
-                return out_.line("{} = {};", bindings_.result(inst.index), written(inst));
+                return out_.line("{}{} = {};", each_cell(bindings_.cells > 1),
+                                 bindings_.result(inst.index), written(inst));
             case Op::Scatter: return scatter(inst);
-            case Op::Push: return push(inst);
+            case Op::Push:
+                if (bindings_.push) bindings_.push(inst.index, names(inst.args));
+                return;
             case Op::LocalLoad: return define(value, element(inst));
             case Op::LocalStore: {
                 const bool is_shared = kernel_.locals[inst.index].shared;
@@ -165,18 +242,11 @@ private:
         out_.add("}");
     }
 
-    void push(const ir::Inst& inst) {
-        if (!bindings_.push) return;
-        std::vector<std::string> values;
-        values.reserve(inst.args.size());
-        for (const Value arg : inst.args) values.push_back(name(arg));
-        bindings_.push(inst.index, values);
-    }
-
     Source& source_;
     uint32_t stage_;
     const std::vector<uint32_t>& planes_;
     const Bindings& bindings_;
+    std::vector<uint8_t> dependences_;  // only for several cells
 };
 
 }  // namespace
@@ -197,6 +267,20 @@ bool tolerates_junk(const Chain& chain, const Stage& stage) {
     const ir::Kernel& kernel = *stage.kernel;
     return !kernel.has(Op::Loop) && !kernel.has(Op::Scatter) && !kernel.has(Op::Push) &&
            !may_fault(chain, stage);
+}
+
+bool runs_in_lockstep(const Chain& chain, const Stage& stage) {
+    const ir::Kernel& kernel = *stage.kernel;
+    if (!kernel.has(Op::Loop) || !kernel.locals.empty() || kernel.has(Op::Scatter) ||
+        kernel.has(Op::Push) || kernel.has(Op::Barrier) || may_fault(chain, stage)) {
+        return false;
+    }
+    const std::vector<uint8_t> dependences = ir::find_dependences(kernel);
+    for (Value value = 0; value < kernel.code.size(); value++) {
+        const Op op = kernel.code[value].op;
+        if ((op == Op::If || op == Op::Exit) && (dependences[value] & ir::kOnX) != 0) return false;
+    }
+    return true;
 }
 
 int instruction_count(const ir::Inst& inst) {

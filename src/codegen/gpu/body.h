@@ -20,6 +20,8 @@ struct Bindings {
     std::function<void(uint32_t param, const std::vector<std::string>&)> push;
     /// In a group: false for a thread that is there only to reach the barriers.
     std::string is_member = "true";
+    /// If more than 1, the body runs for all these cells of one row at once; see runs_in_lockstep.
+    int cells = 1;
 };
 
 void write_body(Source& source, uint32_t stage, const Bindings& bindings);
@@ -30,6 +32,10 @@ bool may_fault(const Chain& chain, const Stage& stage);
 /// Whether a stage may run on arbitrary data whose results are dropped: it always ends, and has no
 /// effect but its Stores.
 bool tolerates_junk(const Chain& chain, const Stage& stage);
+
+/// Whether a kernel has loops, and neighbours in a row take the same way through them. A thread can
+/// then run several in step, and do once what they have in common, as in a matrix product.
+bool runs_in_lockstep(const Chain& chain, const Stage& stage);
 
 /// About how many machine instructions one operation takes, and a whole kernel with each loop
 /// counted a few times.

@@ -178,6 +178,13 @@ void Cells::compute(uint32_t index, Bindings bindings) {
             out.line("{} r{}[{}] = {{0}};", value_type(chain.planes[plane]), plane, shape_.count);
         }
     }
+    if (shape_.is_one_row && shape_.count > 1 && runs_in_lockstep(chain, stage)) {
+        bindings.cells = shape_.count;
+        out.add("{");
+        out.add("const int e = 0;");
+        write_body(source_, index, bindings);
+        return out.add("}");
+    }
     const bool is_grouped = stage.kernel->group_size > 0;
     const bool is_guarded = !is_grouped && !tolerates_junk(chain, stage);
     if (is_grouped) bindings.is_member = "on[e]";

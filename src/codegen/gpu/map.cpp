@@ -178,7 +178,7 @@ Scatters analyse_scatters(const ir::Kernel& kernel) {
     return found;
 }
 
-MapLayout choose_map_layout(const Chain& chain) {
+MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     const ir::Kernel& last = *chain.stages.back().kernel;
     if (last.group_size > 0) {
         const int size = static_cast<int>(last.group_size);
@@ -198,6 +198,10 @@ MapLayout choose_map_layout(const Chain& chain) {
     MapLayout layout;
     if (is_simple)
         layout.cells = instructions <= 200 && in_memory <= 16 ? 4 : instructions <= 400 ? 2 : 1;
+    if (!is_simple) layout.threads = 128;
+    if (has_plenty && chain.stages.size() == 1 && runs_in_lockstep(chain, chain.stages[0])) {
+        layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
+    }
     if (const char* t = getenv("T_CELLS")) layout.cells = atoi(t);
     if (std::any_of(chain.stages.begin(), chain.stages.end(), prefers_squares)) layout.widest = 32;
     if (const char* t = getenv("T_WIDE")) layout.widest = atoi(t);
@@ -212,7 +216,8 @@ MapLayout choose_map_layout(const Chain& chain) {
 Program emit_map(const Chain& chain, const Target& target, const MapLayout& layout,
                  ScatterPass pass) {
     Source source(chain, target);
-    Cells cells(source, {layout.cells, layout.is_packed, layout.is_packed && !layout.is_flat});
+    Cells cells(source,
+                {layout.cells, layout.is_packed, layout.is_packed && !layout.is_flat, true});
     if (layout.is_flat) {
         place_flat_cells(source, layout);
     } else {

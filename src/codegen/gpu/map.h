@@ -40,7 +40,8 @@ struct MapLayout {
     int widest = 256;        ///< The most threads along x, where there are rows to spare.
     int group_size = 0;
 };
-MapLayout choose_map_layout(const Chain& chain);
+/// `has_plenty` says that the card would still be full if each thread took several elements.
+MapLayout choose_map_layout(const Chain& chain, bool has_plenty = true);
 
 /// An output may share memory with an input that is read only at its own position. Pushes are left
 /// out.

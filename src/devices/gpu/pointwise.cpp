@@ -67,9 +67,11 @@ Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
 }
 
 Pointwise::Entry& Pointwise::map_entry(ScatterPass pass) {
-    const char variant[] = {'m', static_cast<char>(pass)};
+    const bool has_plenty = runtime::count(arguments_.calls[0]->region.extents()) >=
+                            int64_t{1024} * engine_.target().processors;
+    const char variant[] = {'m', static_cast<char>(pass), static_cast<char>(has_plenty)};
     return find_entry({variant, sizeof variant}, [&](Entry& entry) {
-        entry.map = choose_map_layout(chain_);
+        entry.map = choose_map_layout(chain_, has_plenty);
         return emit_map(chain_, engine_.target(), entry.map, pass);
     });
 }
