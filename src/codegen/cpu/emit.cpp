@@ -37,6 +37,17 @@ struct Function {
         return isa == Isa::kAvx512 && stops_at_avx2 ? Isa::kAvx2 : isa;
     }
 
+    /// What goes before the function to have it optimised less.
+    std::string_view optimisation(Isa isa) const {
+        const size_t size = facts.kernel.code.size();
+        if (effort == Effort::Least && size > kHugeKernel / 8) {
+            // Without optimisation every value takes room on the stack.
+            const bool skips = isa == Isa::kBaseline && size < 2 * kHugeKernel;
+            return skips ? "FRESHET_OPTIMISE(\"O0\") " : "FRESHET_OPTIMISE(\"Og\") ";
+        }
+        return effort == Effort::Full || isa == Isa::kBaseline ? "" : "FRESHET_OPTIMISE(\"O1\") ";
+    }
+
     Tiling tiling(Isa isa) const {
         const std::optional<Facts> inner = interior ? facts_of(*interior) : std::optional<Facts>();
         return choose_tiling(facts, inner ? &*inner : nullptr, kSets[isa].lanes, effort);
@@ -48,7 +59,7 @@ using Functions = std::vector<const Function*>;
 /// The effort for each kernel's last variant. A file has a budget, of which the smallest kernels,
 /// which gain the most, are served first.
 std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
-    constexpr size_t kBudget = 10000;
+    constexpr size_t kBudget = 6000;
     std::vector<std::pair<size_t, size_t>> by_size;
     for (size_t k = 0; k < kernels.size(); k++)
         by_size.emplace_back(kernels[k].back().code.size(), k);
@@ -56,7 +67,7 @@ std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
     std::vector<Effort> efforts(kernels.size());
     size_t spent = 0;
     for (const auto& [size, k] : by_size) {
-        spent += std::min(size, kBudget / 4) + 30;
+        spent += std::min(size, kBudget / 12) + 30;
         efforts[k] = size > kHugeKernel ? Effort::Least
                      : spent > kBudget  ? Effort::Plain
                                         : Effort::Full;
@@ -72,10 +83,8 @@ void write_functions(Isa isa, const Functions& functions, std::string_view linka
     out.line("namespace freshet {{ namespace cpu {{ namespace {} {{", set.space);
     for (const Function* function : functions) {
         const ir::Kernel& kernel = function->facts.kernel;
-        const bool is_hasty =
-            function->effort == Effort::Least && kernel.code.size() > kHugeKernel / 8;
         out.line("// {}{}", c_string(kernel.name), kernel.guards ? ", guarded" : "");
-        out.line("{}{} void {}(const Launch& launch) {{", is_hasty ? "FRESHET_HASTY " : "", linkage,
+        out.line("{}{} void {}(const Launch& launch) {{", function->optimisation(isa), linkage,
                  function->name);
         write_entry(function->facts, function->interior ? &*function->interior : nullptr,
                     function->tiling(isa), out);

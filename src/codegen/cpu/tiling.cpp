@@ -1,7 +1,6 @@
 #include "codegen/cpu/tiling.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 namespace freshet::codegen::cpu {
@@ -145,13 +144,24 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
     // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
     if (!loop && !facts.reduces && demand.size <= 30)
         return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
-    int columns = 1;
+    const bool diverges = loop && facts.diverges(*loop);
     const bool has_overhead = facts.reduces || (loop && demand.work < 12);
-    while (columns < 4 && (has_overhead || columns * demand.work < demand.latency) &&
+    int columns = 1;
+    while (columns < (diverges ? 2 : 4) &&
+           (has_overhead || columns * demand.work < demand.latency) &&
            2 * columns * demand.registers <= registers + registers / 2) {
         columns *= 2;
     }
-    return loop && facts.diverges(*loop) ? std::min(columns, 2) : columns;
+    if (!diverges || columns == 1) return columns;
+    // More lanes wait longer for the last, so a third vector pays only if nothing spills.
+    size_t held = 1;  // the mask
+    for (const std::vector<Value>* values : {&loop->phis, &loop->results}) {
+        for (const Value value : *values) {
+            if (facts.varies(value)) held += facts.kernel.code[value].type == ir::Type::F64 ? 2 : 1;
+        }
+    }
+    return 3 * held + 3 <= static_cast<size_t>(registers) && 2 * demand.work < demand.latency ? 3
+                                                                                              : 2;
 }
 
 constexpr int kMostSize = 5000;  // in machine instructions, for all of a body
@@ -200,8 +210,6 @@ Shape choose_shape(const Facts& facts, int lanes) {
     while (shape.columns > 1 && shape.columns * shape.size > kMostSize) shape.columns /= 2;
     // A piece of a reduction is folded 32 elements at a time.
     if (facts.reduces) shape.columns = std::min(shape.columns, 32 / lanes);
-    if (const char* e = getenv("FR_COLUMNS")) shape.columns = atoi(e);
-    if (const char* e = getenv("FR_ROWS"); e && can_share_rows(facts)) shape.rows = atoi(e);
     return shape;
 }
 

@@ -28,7 +28,7 @@
 
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Weverything"
-#define FRESHET_HASTY
+#define FRESHET_OPTIMISE(level)
 #pragma float_control(precise, on, push)
 #pragma clang fp contract(off)
 #ifdef __FAST_MATH__
@@ -43,16 +43,15 @@
 #else
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
-// For functions so long that compiling them well would take minutes.
-#define FRESHET_HASTY \
-    __attribute__((__optimize__("Og", "no-fast-math", "fp-contract=off", "no-math-errno")))
+#define FRESHET_OPTIMISE(level) \
+    __attribute__((__optimize__(level, "no-fast-math", "fp-contract=off", "no-math-errno")))
 #pragma GCC push_options
 #if FRESHET_SIMD_LANES == 4 && defined(__x86_64__)
 #pragma GCC optimize("Og", "no-fast-math", "fp-contract=off", "no-math-errno")
 #else
 #pragma GCC optimize("O2", "no-fast-math", "fp-contract=off", "no-math-errno",                 \
                      "no-tree-vectorize", "no-schedule-insns2", "no-code-hoisting", "no-gcse", \
-                     "no-tree-vrp")
+                     "no-tree-ch", "no-tree-vrp")
 #endif
 #if FRESHET_SIMD_LANES == 8
 #pragma GCC target("avx2,fma,popcnt")

@@ -10,5 +10,5 @@
 #endif
 #pragma GCC diagnostic pop
 
-#undef FRESHET_HASTY
+#undef FRESHET_OPTIMISE
 #undef FRESHET_SIMD_LANES
