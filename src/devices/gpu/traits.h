@@ -1,0 +1,47 @@
+// What the GPU scheduler works out once about each kernel.
+#pragma once
+
+#include <memory>
+
+#include "codegen/gpu/map.h"
+#include "runtime/graph.h"
+
+namespace freshet::devices::gpu {
+
+struct Traits {
+    explicit Traits(const runtime::Kernel& kernel);
+
+    /// Whether the iterators from which the kernel gathers all start at 0, as they nearly always
+    /// do.
+    bool starts_at_zero(const runtime::Call& call) const;
+    /// The kernel that serves a call. Knowing those starts makes its offsets literal.
+    const ir::Kernel& code(const runtime::Call& call) const {
+        return starts_at_zero(call) ? from_zero : call.kernel->ir;
+    }
+
+    /// A gather argument whose components are read together at irregular places.
+    struct Record {
+        std::vector<uint32_t> slots;
+        bool is_in_loop = false;
+    };
+
+    bool commutes = false;
+    codegen::gpu::Scatters scatters;
+    std::vector<Record> records;
+    std::vector<uint32_t> start_words;
+    ir::Kernel from_zero;
+};
+
+class KernelTraits {
+public:
+    const Traits& of(const runtime::Kernel& kernel) {
+        if (kernel.id >= known_.size()) known_.resize(kernel.id + 1);
+        if (!known_[kernel.id]) known_[kernel.id] = std::make_unique<Traits>(kernel);
+        return *known_[kernel.id];
+    }
+
+private:
+    std::vector<std::unique_ptr<Traits>> known_;
+};
+
+}  // namespace freshet::devices::gpu
