@@ -228,7 +228,7 @@ Term AccessWalker::flatten(uint32_t slot, const Place& place) {
 
 /// The test of whether `flatten` may overflow, unless it cannot in this body.
 std::optional<Term> AccessWalker::is_far(uint32_t slot, const Place& place) {
-    if (!place[1].lanes && !place[2].lanes && !place[3].lanes) return std::nullopt;
+    if (!spans_rows(place)) return std::nullopt;
     Term far = let("bool", "is_far", "fr_is_far(planes[{}], planes[{}], {})", slot,
                    model(slot, true), ir::size_of(kernel_.scalar(slot)));
     if (!is_interior_) return far;

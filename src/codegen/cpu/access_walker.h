@@ -21,7 +21,6 @@ protected:
     void store(std::string_view address, std::string_view vector);
     std::string pointer_type(uint32_t slot) const;
 
-    bool is_interior_ = false;
     /// The interior body may run where x is at least each start and all its lanes are before each
     /// end. Walking it adds to both.
     std::vector<Term> starts_;
@@ -41,6 +40,7 @@ private:
         std::optional<Term> lanes;
     };
     using Place = std::array<Coordinate, ir::kAxes>;
+    static bool spans_rows(const Place& place) { return place[1].lanes || place[2].lanes || place[3].lanes; }
 
     /// Gathers that share their offsets.
     struct LaneReads {
@@ -74,7 +74,7 @@ private:
     Term origin(uint32_t slot, const Place& place);
     Term gather_shifted(const ir::Inst& inst);
     Term gather_strided(const ir::Inst& inst, const Term& row);
-    bool is_worth_size() const;
+    std::string gather_by_call(const ir::Inst& inst);
 
     void find_sinks();
     std::string log_of(size_t sink) const;

@@ -59,18 +59,17 @@ using Functions = std::vector<const Function*>;
 /// The effort for each kernel's last variant. A file has a budget, of which the smallest kernels,
 /// which gain the most, are served first.
 std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
-    constexpr size_t kBudget = 6000;
+    constexpr size_t kBudget = 12000;  // in machine instructions
     std::vector<std::pair<size_t, size_t>> by_size;
     for (size_t k = 0; k < kernels.size(); k++)
-        by_size.emplace_back(kernels[k].back().code.size(), k);
+        by_size.emplace_back(estimate_size(Facts(kernels[k].back())), k);
     std::ranges::sort(by_size);
     std::vector<Effort> efforts(kernels.size());
     size_t spent = 0;
     for (const auto& [size, k] : by_size) {
-        spent += std::min(size, kBudget / 12) + 30;
-        efforts[k] = size > kHugeKernel ? Effort::Least
-                     : spent > kBudget  ? Effort::Plain
-                                        : Effort::Full;
+        spent += std::min(size, kBudget / 12) + 50;
+        const bool is_huge = kernels[k].back().code.size() > kHugeKernel;
+        efforts[k] = is_huge ? Effort::Least : spent > kBudget ? Effort::Plain : Effort::Full;
     }
     return efforts;
 }

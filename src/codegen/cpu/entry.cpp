@@ -118,13 +118,17 @@ private:
         }
         for (const ir::Inst* store : stores)
             first_rows.emplace(kernel_.slots[store->index].component, store->index);
+        const auto start_of = [&](uint32_t slot) {
+            const Term base = let("char*", "base", "planes[{}].base", slot);
+            const Term stride = let("Index", "stride", "planes[{}].stride[2]", slot);
+            return Term{fmt::format("({})({} + z * {})", pointer_type(slot), base, stride)};
+        };
         const auto folded = [&](uint32_t slot) {
             return copy_name(fmt::format("folded{}", kernel_.slots[slot].component));
         };
 
         for (const uint32_t slot : inputs) {
-            const Term base =
-                let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            const Term base = start_of(slot);
             out_.line("{} input{} = {};", pointer_type(slot), slot, base);
         }
         for (const auto& entry : first_rows) {
@@ -149,8 +153,7 @@ private:
         close();
         for (const ir::Inst* inst : stores) {
             const uint32_t slot = inst->index;
-            const Term base =
-                let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot);
+            const Term base = start_of(slot);
             each_copy([&] {
                 store(fmt::format("{} + x + {}", base, column() * tiling_.lanes), folded(slot));
             });
@@ -208,7 +211,10 @@ void write_entry(const Facts& facts, const Interior* interior, const Tiling& til
     out.line("const Index {} = launch.hi[0];", facts.has_groups ? "row_stop" : "stop");
     if (workspace_bytes != 0) out.line("Workspace<{}> workspace;", workspace_bytes);
     append(out, hoisted.sections[0]);
-    if (facts.reduces) return append(out, row);
+    if (facts.reduces) {
+        out.add("for (Index z = 0; z < launch.hi[2]; z++)");
+        return append(out, row);
+    }
     out.add("for (Index w = launch.lo[3]; w < launch.hi[3]; w++)");
     out.add("for (Index z = launch.lo[2]; z < launch.hi[2]; z++) {");
     append(out, hoisted.sections[1]);

@@ -1,4 +1,5 @@
 // Gathers, each in the cheapest form that its coordinates allow.
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -19,6 +20,7 @@ void AccessWalker::gather(Value value) {
             set(value, fmt::format("*{}", origin(inst.index, locate(inst, 0, inst.args.size()))));
         });
     }
+    if (!is_worth_size()) return each_copy(value, [&] { set(value, gather_by_call(inst)); });
     if (gathered_.erase(value) != 0) return;
 
     // The components of an element lie alike, so one look at the offsets serves them all.
@@ -50,8 +52,19 @@ void AccessWalker::gather(Value value) {
         read_lanes(reads, offsets, find_spread(facts_, inst));
 }
 
+std::string AccessWalker::gather_by_call(const ir::Inst& inst) {
+    const Place place = locate(inst, 0, inst.args.size());
+    const Term from = origin(inst.index, place);
+    if (!spans_rows(place)) return fmt::format("fr_gather_called({}, {})", from, flatten(inst.index, place));
+    return fmt::format("fr_gather_rows(planes[{}], {}, {})", inst.index, from, far_arguments(place));
+}
+
 Term AccessWalker::origin(uint32_t slot, const Place& place) {
-    Term row = row_pointer(slot, place[1].origin, place[2].origin, place[3].origin);
+    // A plane that is read across rows has no table of them.
+    const auto is_zero = [](const Coordinate& coordinate) { return coordinate.origin.text == "0"; };
+    Term row = spans_rows(place) && std::all_of(place.begin() + 1, place.end(), is_zero)
+                   ? let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot)
+                   : row_pointer(slot, place[1].origin, place[2].origin, place[3].origin);
     if (place[0].origin.text == "0") return row;
     return let(pointer_type(slot), "from", "{} + {}", row, place[0].origin);
 }
@@ -69,24 +82,22 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
     if (!reads.far_tests.empty()) {
         try_first(fmt::to_string(fmt::join(reads.far_tests, " || ")));
         for (const LaneReads::Read& read : reads.reads) {
-            out_.line("{} = fr_gather_far(planes[{}], {}, {});", read.variable, read.slot,
+            out_.line("{} = fr_gather_rows(planes[{}], {}, {});", read.variable, read.slot,
                       read.pointer, reads.coordinates);
         }
     }
-    const std::pair<std::string_view, bool> shortcuts[] = {{"run", spread != Spread::Apart},
+    const std::pair<std::string_view, bool> shortcuts[] = {{"window", spread == Spread::Unknown}, {"run", spread >= Spread::Close},
                                                            {"block", spread == Spread::Shuffled},
                                                            {"cluster", spread >= Spread::Close}};
     for (const auto& [shape, is_likely] : shortcuts) {
-        if (!is_likely || !is_worth_size()) continue;
+        if (!is_likely) continue;
         try_first(fmt::format("fr_is_{}({})", shape, offsets));
         read_all(fmt::format("read_{}", shape));
     }
     out_.line("{}{{", otherwise);
-    read_all(is_worth_size() ? "fetch" : "gather_called");
+    read_all("fetch");
     out_.add("}");
 }
-
-bool AccessWalker::is_worth_size() const { return is_interior_ || !tiling_.is_general_small; }
 
 Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Place place = locate(inst, 1, inst.args.size());

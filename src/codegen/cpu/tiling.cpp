@@ -203,7 +203,7 @@ Shape choose_shape(const Facts& facts, int lanes) {
     const ir::Region* loop = find_hot_loop(facts);
     const Value first = loop ? loop->begin : 0;
     const Value last = loop ? loop->end : end;
-    Shape shape = {.size = measure(facts, 0, end).size};
+    Shape shape = {.size = estimate_size(facts)};
     shape.columns = choose_columns(facts, measure(facts, first, last), loop, lanes == 16 ? 32 : 16);
     if (shape.size <= 300) shape.rows = choose_rows(facts, first, last);
     if (shape.rows > 1) shape.columns = loop ? std::min(shape.columns, 8 / shape.rows) : 1;
@@ -214,6 +214,8 @@ Shape choose_shape(const Facts& facts, int lanes) {
 }
 
 }  // namespace
+
+int estimate_size(const Facts& facts) { return measure(facts, 0, facts.kernel.code.size()).size; }
 
 Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effort effort) {
     Tiling tiling{.lanes = lanes};

@@ -19,6 +19,9 @@ struct Tiling {
     bool is_compact = true;
 };
 
+/// About how many machine instructions the kernel takes for one vector.
+int estimate_size(const Facts& facts);
+
 /// How much of the compiler's time a kernel may take.
 enum class Effort { Full, Plain, Least };
 

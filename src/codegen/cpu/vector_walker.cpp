@@ -178,6 +178,9 @@ std::vector<std::string> VectorWalker::cross_barrier(Value barrier) {
 
 std::string VectorWalker::expression(const ir::Inst& inst,
                                      const std::vector<std::string>& operands) const {
+    if (inst.op == Op::Rem && ir::is_float(inst.type) && !is_worth_size()) {
+        return fmt::format("fr_rem_called({})", fmt::join(operands, ", "));
+    }
     if (inst.type != Type::F32 || (inst.op != Op::Exp && inst.op != Op::Pow))
         return Walker::expression(inst, operands);
     return fmt::format("fr_quick_{}({})", ir::name(inst.op), fmt::join(operands, ", "));

@@ -87,10 +87,14 @@ protected:
     /// The variables that are needed after a barrier. It ends all sharing with earlier code.
     std::vector<std::string> cross_barrier(ir::Value barrier);
 
+    /// Whether this body runs enough for speed to matter more than size.
+    bool is_worth_size() const { return is_interior_ || !tiling_.is_general_small; }
+
     const Facts& facts_;
     const Tiling tiling_;
     Hoisted& hoisted_;
     Level level_ = Level::Call;  ///< That of the code being written.
+    bool is_interior_ = false;
     int columns_ = 1;
     int copy_ = 0;
     /// The stem of the masks of the lanes that are inside the row; empty if all are.

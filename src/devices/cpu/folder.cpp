@@ -1,5 +1,6 @@
 #include "devices/cpu/folder.h"
 
+#include <bit>
 #include <cstring>
 
 #include "ir/analysis.h"
@@ -70,7 +71,9 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
     thread_local Folder& folder = *new Folder;
     folder.fold_ = &fold;
     folder.entry_ = bound.entry;
-    folder.planes_.assign(planes, planes + bound.call->operands.size());
+    const size_t slots = bound.call->operands.size();
+    folder.planes_.resize(slots);
+    if (slots > 3 * fold.components.size()) std::copy_n(planes, slots, folder.planes_.begin());
     folder.launch_ = {folder.planes_.data(),
                       bound.call->constants.data(),
                       {},
@@ -98,30 +101,36 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
     return folder;
 }
 
-/// Offsets and `stride` count elements; a stride of 0 stands for `strides`.
-void Folder::call(const Run& from, int64_t from_offset, int64_t stride, int64_t rows, int64_t width,
-                  const Run& to, int64_t to_offset) {
+void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width, const Stretch& to, int64_t count) {
     if (width == 0) return;
-    for (size_t c = 0; c < from.size(); c++) {
+    for (size_t c = 0; c < source.size(); c++) {
         const Fold::Component& component = fold_->components[c];
+        const auto bytes = [&](int64_t distance) { return distance != 0 ? distance * component.size : strides[c]; };
         for (const uint32_t slot : {component.input, component.accumulator}) {
-            planes_[slot].base = from[c] + from_offset * component.size;
-            planes_[slot].stride[1] = stride != 0 ? stride * component.size : strides[c];
+            planes_[slot].base = from.run[c] + from.offset * component.size;
+            planes_[slot].stride[1] = bytes(row_stride);
+            planes_[slot].stride[2] = bytes(from.spacing);
         }
-        char* const result = to[c] + to_offset * component.size;
-        planes_[component.output].base = result;
-        if (rows == 1) std::memcpy(result, planes_[component.input].base, width * component.size);
+        const Plane& input = planes_[component.input];
+        Plane& output = planes_[component.output];
+        output.base = to.run[c] + to.offset * component.size;
+        output.stride[2] = bytes(to.spacing);
+        for (int64_t k = 0; rows == 1 && k < count; k++) {
+            std::memcpy(output.base + k * output.stride[2], input.base + k * input.stride[2], width * component.size);
+        }
     }
     launch_.hi[0] = width;
     launch_.hi[1] = rows;
+    launch_.hi[2] = count;
     if (rows > 1) entry_(launch_);
 }
 
-/// Folds the elements whose numbers are equal modulo `width`.
-void Folder::fold_across(const Run& from, int64_t length, int64_t width, const Run& to) {
-    const int64_t rest = length % width;
-    call(from, 0, width, length / width + 1, rest, to, 0);
-    if (length >= width) call(from, rest, width, length / width, width - rest, to, rest);
+/// Folds the elements whose numbers are equal modulo `width`, which is a power of two.
+void Folder::fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to, int64_t count) {
+    const int64_t rows = length >> std::countr_zero<uint64_t>(width);
+    const int64_t rest = length - rows * width;
+    if (rest > 0) call(from, width, rows + 1, rest, to, count);
+    if (rows > 0) call(from + rest, width, rows, width - rest, to + rest, count);
 }
 
 /// Folds runs of `length` elements, of which the last may be shorter.
@@ -135,25 +144,32 @@ void Folder::fold_along(const Run& from, int64_t total, int64_t length, const Ru
             default: transpose<uint64_t>(from[c], length, count, transposed_[c]);
         }
     }
-    call(transposed_, 0, count, length, count, to, 0);
-    if (total % length != 0) call(from, count * length, 1, total % length, 1, to, count);
+    call({transposed_}, count, length, count, {to});
+    if (total % length != 0) call({from, count * length}, 1, total % length, 1, {to, count});
 }
 
-void Folder::fold_rows(int64_t rows, int64_t width) { call(source, 0, 0, rows, width, target, 0); }
+void Folder::fold_rows(int64_t rows, int64_t width) { call({source}, 0, rows, width, {target}); }
 
 void Folder::fold_runs(int64_t length, int64_t count) {
     fold_along(source, length * count, length, target);
 }
 
-void Folder::fold_piece(int64_t length) {
+void Folder::fold_pieces(int64_t length, int64_t count, int64_t spacing) {
     if (fold_->commutes) {
-        if (length < 4 * kWide) return fold_across(source, length, kPartials, target);
-        fold_across(source, length, kWide, halfway_);
-        return fold_across(halfway_, kWide, kPartials, target);
+        const Stretch results = {target, 0, spacing};
+        if (length < 4 * kWide) return fold_across({source}, length, kPartials, results, count);
+        fold_across({source}, length, kWide, {halfway_, 0, kWide}, count);
+        return fold_across({halfway_, 0, kWide}, kWide, kPartials, results, count);
     }
-    if (length <= kLongRun * kPartials) return fold_along(source, length, kLongRun, target);
-    fold_along(source, length, kLongRun, halfway_);
-    fold_along(halfway_, divide_up(length, kLongRun), kPartials, target);
+    const bool is_long = length > kLongRun * kPartials;
+    for (; count > 0; count--) {
+        fold_along(source, length, kLongRun, is_long ? halfway_ : target);
+        if (is_long) fold_along(halfway_, divide_up(length, kLongRun), kPartials, target);
+        for (size_t c = 0; c < source.size(); c++) {
+            source[c] += strides[c];
+            target[c] += spacing * fold_->components[c].size;
+        }
+    }
 }
 
 int64_t Folder::partials(const Fold& fold, int64_t length) {

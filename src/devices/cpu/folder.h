@@ -26,8 +26,9 @@ struct Fold {
 /// points to and leaves its results where `target` points.
 class Folder {
 public:
-    static constexpr int64_t kMostElements =
-        4096;  ///< In the results of a step, or a short one's input.
+    /// In the results of a step, or in the input of `fold_runs`.
+    static constexpr int64_t kMostElements = 4096;
+    static constexpr int64_t kMostPieces = 32;
     static constexpr int64_t kPartials = 8;
 
     /// The calling thread's. Gathers read through `planes`, and `target` points to spare memory.
@@ -37,8 +38,9 @@ public:
     void fold_rows(int64_t rows, int64_t width);
     /// Folds each of `count` consecutive runs of `length` elements, at most kMostElements in all.
     void fold_runs(int64_t length, int64_t count);
-    /// Folds at most Reduction::kPiece consecutive elements to `partials` of them.
-    void fold_piece(int64_t length);
+    /// Folds each of `count` pieces, of at most Reduction::kPiece consecutive elements, to `partials`
+    /// of them. `strides` holds the bytes from piece to piece; their results are `spacing` elements apart.
+    void fold_pieces(int64_t length, int64_t count, int64_t spacing);
     static int64_t partials(const Fold& fold, int64_t length);
 
     Run source;
@@ -47,9 +49,17 @@ public:
     Run staging;  ///< Room for kMostElements, to collect a source in.
 
 private:
-    void call(const Run& from, int64_t from_offset, int64_t stride, int64_t rows, int64_t width,
-              const Run& to, int64_t to_offset);
-    void fold_across(const Run& from, int64_t length, int64_t width, const Run& to);
+    /// One or more stretches of elements. Distances count elements, and 0 stands for `strides`.
+    struct Stretch {
+        const Run& run;
+        int64_t offset = 0;
+        int64_t spacing = 0;  ///< From one stretch to the next.
+
+        Stretch operator+(int64_t more) const { return {run, offset + more, spacing}; }
+    };
+
+    void call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width, const Stretch& to, int64_t count = 1);
+    void fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to, int64_t count);
     void fold_along(const Run& from, int64_t total, int64_t length, const Run& to);
 
     const Fold* fold_ = nullptr;

@@ -102,12 +102,21 @@ public:
 
     void add(const Plane* planes, const runtime::Box& box) {
         Folder& folder = Folder::prepare(bound_, fold_, planes);
-        Extents at = box.lo;
-        for (at[3] = box.lo[3]; at[3] < box.hi[3]; at[3]++) {
-            for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++) {
-                for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++) {
-                    for (at[0] = box.lo[0]; at[0] < box.hi[0]; at[0] += kPiece)
-                        add_piece(folder, planes, at, box.hi[0]);
+        const auto plane = [&](size_t c) -> const Plane& { return planes[fold_.components[c].input]; };
+        const Extents& extents = bound_.call->domain;
+        // Rows of one piece each go together.
+        const int64_t rows = pieces_ == 1 ? box.hi[1] - box.lo[1] : 1;
+        const int64_t count = (box.hi[0] - box.lo[0] + kPiece - 1) / kPiece * rows;
+        for (int64_t w = box.lo[3]; w < box.hi[3]; w++) {
+            for (int64_t z = box.lo[2]; z < box.hi[2]; z++) {
+                for (int64_t y = box.lo[1]; y < box.hi[1]; y += rows) {
+                    const int64_t row = (w * extents[2] + z) * extents[1] + y;
+                    const Piece first = {{box.lo[0], y, z, w}, row, box.lo[0] / kPiece};
+                    for (int64_t done = 0; done < count;) {
+                        Piece piece = first;
+                        piece.advance(done, pieces_ == 1);
+                        done += fold_some_pieces(folder, plane, extents, piece, count - done, input_);
+                    }
                 }
             }
         }
@@ -129,30 +138,58 @@ public:
     }
 
 private:
-    using Task = std::function<void(Folder&, int64_t)>;
+    using Share = std::function<void(Folder&, int64_t first, int64_t last)>;
+
+    struct Piece {
+        Extents at;
+        int64_t block;   ///< Counting the runs of `length_` elements along x, in row-major order.
+        int64_t number;  ///< Within that run.
+
+        void advance(int64_t count, bool by_rows) {
+            at[by_rows ? 1 : 0] += by_rows ? count : count * kPiece;
+            (by_rows ? block : number) += count;
+        }
+    };
 
     void bind(Grid& grid, uint32_t Fold::Component::*slot) const {
         for (const Fold::Component& component : fold_.components)
             grid.planes.push_back(bound_.planes[component.*slot]);
     }
 
-    void add_piece(Folder& folder, const Plane* planes, const Extents& at, int64_t stop) const {
-        const Extents result = {at[0] / kPiece * Folder::kPartials, at[1], at[2], at[3]};
+    /// Folds up to `most` pieces, from `piece` on, that are alike and evenly spaced. Returns how many.
+    template <class PlaneOf>
+    int64_t fold_some_pieces(Folder& folder, const PlaneOf& plane_of, const Extents& extents, const Piece& piece, int64_t most, const Grid& result) const {
+        const int64_t length = std::min(kPiece, length_ - piece.number * kPiece);
+        const bool by_rows = pieces_ == 1 && length == extents[0];
+        int64_t count = pieces_ > 1 ? std::max<int64_t>(length_ / kPiece - piece.number, 1)
+                        : by_rows   ? extents[1] - piece.at[1]
+                                    : (extents[0] - piece.at[0]) / length;
         for (size_t c = 0; c < fold_.components.size(); c++) {
-            const Fold::Component& component = fold_.components[c];
-            folder.source[c] = address_in(planes[component.input], at, component.size);
-            folder.target[c] = address_in(input_.planes[c], result, component.size);
+            const Plane& plane = plane_of(c);
+            const int64_t size = fold_.components[c].size;
+            if (by_rows && plane.rows[1]) count = 1;
+            folder.source[c] = address_in(plane, piece.at, size);
+            folder.strides[c] = by_rows ? plane.stride[1] : length * size;
+            folder.target[c] = result.planes[c].base + (piece.block * block_[0] + piece.number * Folder::kPartials) * size;
         }
-        folder.fold_piece(std::min(kPiece, stop - at[0]));
+        count = std::min({count, most, Folder::kMostPieces});
+        folder.fold_pieces(length, count, pieces_ > 1 ? Folder::kPartials : block_[0]);
+        return count;
     }
 
-    void run_tasks(int64_t count, const Task& task) const {
+    /// Gives each thread its share of `count` tasks.
+    void run_shares(int64_t count, const Share& work) const {
         const int threads = runtime::count(input_.extents) >= 32768 ? bound_.threads : 1;
         const int64_t shares = std::min<int64_t>(threads, count);
         for_each_task(threads, shares, [&](int64_t share, int /*thread*/) {
-            Folder& folder = Folder::prepare(bound_, fold_, bound_.planes.data());
-            const int64_t end = count * (share + 1) / shares;
-            for (int64_t k = count * share / shares; k < end; k++) task(folder, k);
+            work(Folder::prepare(bound_, fold_, bound_.planes.data()), count * share / shares, count * (share + 1) / shares);
+        });
+    }
+
+    template <class Task>
+    void run_tasks(int64_t count, const Task& task) const {
+        run_shares(count, [&](Folder& folder, int64_t first, int64_t last) {
+            for (int64_t k = first; k < last; k++) task(folder, k);
         });
     }
 
@@ -223,24 +260,24 @@ private:
     }
 
     Grid start_pieces() {
+        length_ = block_[0];
+        pieces_ = (length_ + kPiece - 1) / kPiece;
         const int64_t whole = block_[0] / kPiece * Folder::kPartials;
         return make_temporary(shorten(0, whole + Folder::partials(fold_, block_[0] % kPiece)),
                               fold_);
     }
 
     void fold_pieces() {
-        const int64_t length = block_[0];
-        const int64_t pieces = (length + kPiece - 1) / kPiece;
         Grid result = start_pieces();
-        run_tasks(runtime::count(input_.extents) / length * pieces,
-                  [&](Folder& folder, int64_t task) {
-                      const int64_t block = task / pieces;
-                      const int64_t piece = task % pieces;
-                      point(folder.source, input_,
-                            coordinates_of(block * length + piece * kPiece, input_.extents));
-                      point(folder.target, result, {block * block_[0] + piece * Folder::kPartials});
-                      folder.fold_piece(std::min(kPiece, length - piece * kPiece));
-                  });
+        const auto plane = [&](size_t c) -> const Plane& { return input_.planes[c]; };
+        run_shares(runtime::count(input_.extents) / length_ * pieces_, [&](Folder& folder, int64_t first, int64_t last) {
+            while (first < last) {
+                const int64_t block = first / pieces_;
+                const int64_t number = first % pieces_;
+                const Piece piece = {coordinates_of(block * length_ + number * kPiece, input_.extents), block, number};
+                first += fold_some_pieces(folder, plane, input_.extents, piece, last - first, result);
+            }
+        });
         input_ = std::move(result);
     }
 
@@ -292,6 +329,9 @@ private:
     const Fold fold_;
     Grid input_;  // of the next stage
     Extents block_{};
+    // While folding pieces: the length that blocks had on x, and the pieces in each.
+    int64_t length_ = 0;
+    int64_t pieces_ = 0;
     Grid output_;
     bool is_done_ = false;
 };

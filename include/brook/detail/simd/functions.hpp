@@ -168,3 +168,7 @@ FRESHET_INLINE Floats fr_rem(Floats a, Floats b) {
 FRESHET_INLINE Doubles fr_rem(Doubles a, Doubles b) {
     return fr_real_rem(a, b, fr_splat(9007199254740992.0));
 }
+template <class Vector>
+FRESHET_PURE Vector fr_rem_called(Vector a, Vector b) {
+    return fr_rem(a, b);
+}

@@ -269,8 +269,8 @@ FRESHET_HOT Mask fr_is_inside(Index position, Ints offset, Index last) {
            fr_le(offset, fr_splat(fr_saturate(last - position)));
 }
 
-// Offsets are often consecutive, within one aligned vector, or within two. Each of these has a test
-// and a quick way to read.
+// Offsets often make a run of consecutive elements, or lie in the window that starts at the first
+// lane's, in one aligned block, or in a cluster two vectors wide. Each has a test and a quick read.
 
 FRESHET_INLINE bool fr_is_run(Ints offset) {
     return fr_all(fr_eq(fr_sub(offset, fr_iota()), fr_splat(offset[0])));
@@ -278,6 +278,14 @@ FRESHET_INLINE bool fr_is_run(Ints offset) {
 template <class Element>
 FRESHET_INLINE FRESHET_VECTOR fr_read_run(const Element* from, Ints offset) {
     return fr_load(from + offset[0]);
+}
+
+FRESHET_INLINE bool fr_is_window(Ints offset) {
+    return fr_all(fr_eq(fr_sub(offset, fr_splat(offset[0])) & -kLanes, Ints{}));
+}
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_read_window(const Element* from, Ints offset) {
+    return fr_pick(from + offset[0], fr_sub(offset, fr_splat(offset[0])));
 }
 
 FRESHET_INLINE bool fr_is_block(Ints offset) {
@@ -325,9 +333,12 @@ FRESHET_PURE bool fr_is_far(const Plane& plane, const Plane& model, Index size) 
     }
     return span > 2147483647 * size;
 }
+/// A gather whose lanes are in any rows of a plane of any size.
 template <class Element>
-FRESHET_PURE FRESHET_VECTOR fr_gather_far(const Plane& plane, const Element* from, Ints x, Ints y,
-                                          Ints z, Ints w) {
+FRESHET_PURE FRESHET_VECTOR fr_gather_rows(const Plane& plane, const Element* from, Ints x, Ints y, Ints z, Ints w) {
+    if (fr_all(fr_eq(y, fr_splat(y[0])) & fr_eq(z | w, Ints{}))) {
+        return fr_gather_called((const Element*)((const char*)from + y[0] * plane.stride[1]), x);
+    }
     Element elements[kLanes];
     for (int i = 0; i < kLanes; i++) {
         const Index bytes =
