@@ -67,7 +67,8 @@ struct Sink {
 };
 
 /// A reduction's entry folds the first `hi[1]` rows of its input, at least two, into one row of its
-/// output, for x below `hi[0]` and z below `hi[2]`. It uses only `base` and `stride` of those planes.
+/// output, for x below `hi[0]` and z below `hi[2]`. It uses only `base` and `stride` of those
+/// planes.
 typedef void (*Entry)(const Launch&);
 
 enum Isa { kBaseline, kAvx2, kAvx512, kIsaCount };

@@ -40,7 +40,9 @@ private:
         std::optional<Term> lanes;
     };
     using Place = std::array<Coordinate, ir::kAxes>;
-    static bool spans_rows(const Place& place) { return place[1].lanes || place[2].lanes || place[3].lanes; }
+    static bool spans_rows(const Place& place) {
+        return place[1].lanes || place[2].lanes || place[3].lanes;
+    }
 
     /// Gathers that share their offsets.
     struct LaneReads {

@@ -55,16 +55,19 @@ void AccessWalker::gather(Value value) {
 std::string AccessWalker::gather_by_call(const ir::Inst& inst) {
     const Place place = locate(inst, 0, inst.args.size());
     const Term from = origin(inst.index, place);
-    if (!spans_rows(place)) return fmt::format("fr_gather_called({}, {})", from, flatten(inst.index, place));
-    return fmt::format("fr_gather_rows(planes[{}], {}, {})", inst.index, from, far_arguments(place));
+    if (!spans_rows(place))
+        return fmt::format("fr_gather_called({}, {})", from, flatten(inst.index, place));
+    return fmt::format("fr_gather_rows(planes[{}], {}, {})", inst.index, from,
+                       far_arguments(place));
 }
 
 Term AccessWalker::origin(uint32_t slot, const Place& place) {
     // A plane that is read across rows has no table of them.
     const auto is_zero = [](const Coordinate& coordinate) { return coordinate.origin.text == "0"; };
-    Term row = spans_rows(place) && std::all_of(place.begin() + 1, place.end(), is_zero)
-                   ? let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot)
-                   : row_pointer(slot, place[1].origin, place[2].origin, place[3].origin);
+    Term row =
+        spans_rows(place) && std::all_of(place.begin() + 1, place.end(), is_zero)
+            ? let(pointer_type(slot), "base", "({})planes[{}].base", pointer_type(slot), slot)
+            : row_pointer(slot, place[1].origin, place[2].origin, place[3].origin);
     if (place[0].origin.text == "0") return row;
     return let(pointer_type(slot), "from", "{} + {}", row, place[0].origin);
 }
@@ -86,7 +89,8 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
                       read.pointer, reads.coordinates);
         }
     }
-    const std::pair<std::string_view, bool> shortcuts[] = {{"window", spread == Spread::Unknown}, {"run", spread >= Spread::Close},
+    const std::pair<std::string_view, bool> shortcuts[] = {{"window", spread == Spread::Unknown},
+                                                           {"run", spread >= Spread::Close},
                                                            {"block", spread == Spread::Shuffled},
                                                            {"cluster", spread >= Spread::Close}};
     for (const auto& [shape, is_likely] : shortcuts) {

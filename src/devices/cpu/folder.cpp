@@ -101,11 +101,14 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
     return folder;
 }
 
-void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width, const Stretch& to, int64_t count) {
+void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width,
+                  const Stretch& to, int64_t count) {
     if (width == 0) return;
     for (size_t c = 0; c < source.size(); c++) {
         const Fold::Component& component = fold_->components[c];
-        const auto bytes = [&](int64_t distance) { return distance != 0 ? distance * component.size : strides[c]; };
+        const auto bytes = [&](int64_t distance) {
+            return distance != 0 ? distance * component.size : strides[c];
+        };
         for (const uint32_t slot : {component.input, component.accumulator}) {
             planes_[slot].base = from.run[c] + from.offset * component.size;
             planes_[slot].stride[1] = bytes(row_stride);
@@ -116,7 +119,8 @@ void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t
         output.base = to.run[c] + to.offset * component.size;
         output.stride[2] = bytes(to.spacing);
         for (int64_t k = 0; rows == 1 && k < count; k++) {
-            std::memcpy(output.base + k * output.stride[2], input.base + k * input.stride[2], width * component.size);
+            std::memcpy(output.base + k * output.stride[2], input.base + k * input.stride[2],
+                        width * component.size);
         }
     }
     launch_.hi[0] = width;
@@ -126,7 +130,8 @@ void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t
 }
 
 /// Folds the elements whose numbers are equal modulo `width`, which is a power of two.
-void Folder::fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to, int64_t count) {
+void Folder::fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to,
+                         int64_t count) {
     const int64_t rows = length >> std::countr_zero<uint64_t>(width);
     const int64_t rest = length - rows * width;
     if (rest > 0) call(from, width, rows + 1, rest, to, count);

@@ -38,8 +38,9 @@ public:
     void fold_rows(int64_t rows, int64_t width);
     /// Folds each of `count` consecutive runs of `length` elements, at most kMostElements in all.
     void fold_runs(int64_t length, int64_t count);
-    /// Folds each of `count` pieces, of at most Reduction::kPiece consecutive elements, to `partials`
-    /// of them. `strides` holds the bytes from piece to piece; their results are `spacing` elements apart.
+    /// Folds each of `count` pieces, of at most Reduction::kPiece consecutive elements, to
+    /// `partials` of them. `strides` holds the bytes from piece to piece; their results are
+    /// `spacing` elements apart.
     void fold_pieces(int64_t length, int64_t count, int64_t spacing);
     static int64_t partials(const Fold& fold, int64_t length);
 
@@ -58,8 +59,10 @@ private:
         Stretch operator+(int64_t more) const { return {run, offset + more, spacing}; }
     };
 
-    void call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width, const Stretch& to, int64_t count = 1);
-    void fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to, int64_t count);
+    void call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width,
+              const Stretch& to, int64_t count = 1);
+    void fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to,
+                     int64_t count);
     void fold_along(const Run& from, int64_t total, int64_t length, const Run& to);
 
     const Fold* fold_ = nullptr;

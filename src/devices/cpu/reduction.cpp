@@ -102,7 +102,9 @@ public:
 
     void add(const Plane* planes, const runtime::Box& box) {
         Folder& folder = Folder::prepare(bound_, fold_, planes);
-        const auto plane = [&](size_t c) -> const Plane& { return planes[fold_.components[c].input]; };
+        const auto plane = [&](size_t c) -> const Plane& {
+            return planes[fold_.components[c].input];
+        };
         const Extents& extents = bound_.call->domain;
         // Rows of one piece each go together.
         const int64_t rows = pieces_ == 1 ? box.hi[1] - box.lo[1] : 1;
@@ -115,7 +117,8 @@ public:
                     for (int64_t done = 0; done < count;) {
                         Piece piece = first;
                         piece.advance(done, pieces_ == 1);
-                        done += fold_some_pieces(folder, plane, extents, piece, count - done, input_);
+                        done +=
+                            fold_some_pieces(folder, plane, extents, piece, count - done, input_);
                     }
                 }
             }
@@ -156,9 +159,11 @@ private:
             grid.planes.push_back(bound_.planes[component.*slot]);
     }
 
-    /// Folds up to `most` pieces, from `piece` on, that are alike and evenly spaced. Returns how many.
+    /// Folds up to `most` pieces, from `piece` on, that are alike and evenly spaced. Returns how
+    /// many.
     template <class PlaneOf>
-    int64_t fold_some_pieces(Folder& folder, const PlaneOf& plane_of, const Extents& extents, const Piece& piece, int64_t most, const Grid& result) const {
+    int64_t fold_some_pieces(Folder& folder, const PlaneOf& plane_of, const Extents& extents,
+                             const Piece& piece, int64_t most, const Grid& result) const {
         const int64_t length = std::min(kPiece, length_ - piece.number * kPiece);
         const bool by_rows = pieces_ == 1 && length == extents[0];
         int64_t count = pieces_ > 1 ? std::max<int64_t>(length_ / kPiece - piece.number, 1)
@@ -170,7 +175,8 @@ private:
             if (by_rows && plane.rows[1]) count = 1;
             folder.source[c] = address_in(plane, piece.at, size);
             folder.strides[c] = by_rows ? plane.stride[1] : length * size;
-            folder.target[c] = result.planes[c].base + (piece.block * block_[0] + piece.number * Folder::kPartials) * size;
+            folder.target[c] = result.planes[c].base +
+                               (piece.block * block_[0] + piece.number * Folder::kPartials) * size;
         }
         count = std::min({count, most, Folder::kMostPieces});
         folder.fold_pieces(length, count, pieces_ > 1 ? Folder::kPartials : block_[0]);
@@ -182,7 +188,8 @@ private:
         const int threads = runtime::count(input_.extents) >= 32768 ? bound_.threads : 1;
         const int64_t shares = std::min<int64_t>(threads, count);
         for_each_task(threads, shares, [&](int64_t share, int /*thread*/) {
-            work(Folder::prepare(bound_, fold_, bound_.planes.data()), count * share / shares, count * (share + 1) / shares);
+            work(Folder::prepare(bound_, fold_, bound_.planes.data()), count * share / shares,
+                 count * (share + 1) / shares);
         });
     }
 
@@ -270,14 +277,18 @@ private:
     void fold_pieces() {
         Grid result = start_pieces();
         const auto plane = [&](size_t c) -> const Plane& { return input_.planes[c]; };
-        run_shares(runtime::count(input_.extents) / length_ * pieces_, [&](Folder& folder, int64_t first, int64_t last) {
-            while (first < last) {
-                const int64_t block = first / pieces_;
-                const int64_t number = first % pieces_;
-                const Piece piece = {coordinates_of(block * length_ + number * kPiece, input_.extents), block, number};
-                first += fold_some_pieces(folder, plane, input_.extents, piece, last - first, result);
-            }
-        });
+        run_shares(runtime::count(input_.extents) / length_ * pieces_,
+                   [&](Folder& folder, int64_t first, int64_t last) {
+                       while (first < last) {
+                           const int64_t block = first / pieces_;
+                           const int64_t number = first % pieces_;
+                           const Piece piece = {
+                               coordinates_of(block * length_ + number * kPiece, input_.extents),
+                               block, number};
+                           first += fold_some_pieces(folder, plane, input_.extents, piece,
+                                                     last - first, result);
+                       }
+                   });
         input_ = std::move(result);
     }
 

@@ -335,7 +335,8 @@ FRESHET_PURE bool fr_is_far(const Plane& plane, const Plane& model, Index size) 
 }
 /// A gather whose lanes are in any rows of a plane of any size.
 template <class Element>
-FRESHET_PURE FRESHET_VECTOR fr_gather_rows(const Plane& plane, const Element* from, Ints x, Ints y, Ints z, Ints w) {
+FRESHET_PURE FRESHET_VECTOR fr_gather_rows(const Plane& plane, const Element* from, Ints x, Ints y,
+                                           Ints z, Ints w) {
     if (fr_all(fr_eq(y, fr_splat(y[0])) & fr_eq(z | w, Ints{}))) {
         return fr_gather_called((const Element*)((const char*)from + y[0] * plane.stride[1]), x);
     }
