@@ -148,7 +148,7 @@ void Server::call(Script& script) {
         runtime::Operand& operand = call->operands[slot];
         if (slot >= kernel.reads)
             values_[part.id] = state_.queue.make_value(part.scalar, part.extents);
-        operand.value = value_of(part);
+        operand = {value_of(part)};
         if (base != 0) operand.base = value_of({base, part.scalar, part.extents});
         if (view != Box::of(part.extents)) operand.view = &call->views.emplace_back(view);
     }

@@ -94,6 +94,7 @@ Box box_read(const Call& call, uint32_t slot, const Box& region) {
 
 void find_donors(const Call& call, std::vector<Value*>& donors) {
     donors.clear();
+    uint32_t first_free = 0;  // the reads before it are taken, or of no use to any output
     for (const Operand& written : call.writes()) {
         const auto can_give = [&](const Value* value) {
             return dies_at(*value, call) && value->extents == written.value->extents &&
@@ -102,8 +103,12 @@ void find_donors(const Call& call, std::vector<Value*>& donors) {
                    is_read_in_place(call, value, written) && is_only_base_of(call, value, written);
         };
         Value* donor = written.base && can_give(written.base) ? written.base : nullptr;
-        for (uint32_t slot = 0; !written.base && !donor && slot < call.kernel->reads; slot++) {
-            if (can_give(call.operands[slot].value)) donor = call.operands[slot].value;
+        for (uint32_t slot = first_free; !written.base && !donor && slot < call.kernel->reads;
+             slot++) {
+            Value* read = call.operands[slot].value;
+            const bool may_give = read->last_use == call.order && call.kernel->is_loaded[slot];
+            if (may_give && can_give(read)) donor = read;
+            if (slot == first_free && (!may_give || donor)) first_free++;
         }
         donors.push_back(donor);
     }

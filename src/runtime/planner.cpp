@@ -18,12 +18,40 @@ constexpr int64_t kConeShare = 16;
 constexpr size_t kPinnedShare = 32;
 constexpr size_t kMostPinnedBytes = size_t{256} << 20;
 
+constexpr size_t kMostCallsToSort = 16;
+
 double seconds_now() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
         .count();
 }
 
 bool is_fusable(const Kernel& kernel) { return kernel.is_map() || kernel.reduces; }
+
+/// Takes out of `plan` the calls that share no value, even through others, with those that make
+/// `wanted`. They could save no memory traffic now, and may fuse with calls that are yet to come.
+void drop_unrelated(std::vector<Call*>& plan, std::span<Value* const> wanted) {
+    const auto for_each_value = [](const Call& call, const auto& visit) {
+        for_each_input(call, visit);
+        for (const Operand& written : call.writes()) visit(*written.value);
+    };
+    const auto is_related = [&](const Call* call) {
+        bool found = false;
+        for_each_value(*call, [&](const Value& value) { found = found || value.scratch != 0; });
+        return found;
+    };
+    for (const Call* call : plan)
+        for_each_value(*call, [](const Value& value) { value.scratch = 0; });
+    for (const Value* value : wanted) value->scratch = 1;
+    for (size_t related = 0, before = SIZE_MAX; related != before && related < plan.size();) {
+        before = std::exchange(related, 0);
+        for (auto at = plan.rbegin(); at != plan.rend(); ++at) {
+            if (!is_related(*at)) continue;
+            for_each_value(**at, [](const Value& value) { value.scratch = 1; });
+            related++;
+        }
+    }
+    std::erase_if(plan, [&](const Call* call) { return !is_related(call); });
+}
 
 bool is_computed(const Transfer& read) {
     return std::all_of(
@@ -69,7 +97,7 @@ void Planner::compute(std::span<Value* const> values, std::string_view cause) {
         value->is_wanted = true;
         value->producer->is_recipe = false;
     }
-    flush(Goal::Queue, cause);
+    flush(Goal::Queue, cause, values);
 }
 
 void Planner::compute_all(std::string_view cause) { flush(Goal::QueueAndRecipes, cause); }
@@ -133,7 +161,7 @@ bool Planner::download_from_cone(const Transfer& read, void* host) {
     return true;
 }
 
-void Planner::make_plan(Goal goal) {
+void Planner::make_plan(Goal goal, std::span<Value* const> wanted) {
     const Batch calls = queue_.calls();
     const bool follows_recipes = goal == Goal::QueueAndRecipes || recipes_cost_too_much(calls);
     plan_.clear();
@@ -158,6 +186,10 @@ void Planner::make_plan(Goal goal) {
         });
     }
     std::reverse(plan_.begin(), plan_.end());
+    const size_t queued = plan_.size();
+    if (!wanted.empty() && !follows_recipes && queued <= kMostCallsToSort)
+        drop_unrelated(plan_, wanted);
+    is_whole_plan_ = plan_.size() == queued;
 
     uint32_t order = 0;
     for (Call* call : plan_) {
@@ -219,8 +251,8 @@ void Planner::retire(Batch done) {
     for (auto at = done.rbegin(); at != done.rend(); ++at) queue_.retire(**at);
 }
 
-void Planner::flush(Goal goal, std::string_view cause) {
-    make_plan(goal);
+void Planner::flush(Goal goal, std::string_view cause, std::span<Value* const> wanted) {
+    make_plan(goal, wanted);
     size_t first = 0;
     std::pair<size_t, const char*> limit;
     while (first < plan_.size()) {
@@ -241,7 +273,7 @@ void Planner::flush(Goal goal, std::string_view cause) {
         retire(offered.first(progress.calls));
     }
     if (profile_ && first > 0) profile_->add_flush(cause);
-    if (first == plan_.size()) bytes_since_flush_ = 0;
+    if (first == plan_.size() && is_whole_plan_) bytes_since_flush_ = 0;
     next_flush_ = queue_.calls().size() + queue_limit_;
 }
 

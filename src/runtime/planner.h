@@ -18,7 +18,8 @@ public:
     /// To precede an allocation outside the queue, which may replace what queued calls still need.
     void note_allocation(size_t bytes);
 
-    /// Runs the queue. Afterwards `values` have buffers; temporaries may be left as recipes.
+    /// Runs the queue, or with `values` the part that bears on them. Afterwards `values` have
+    /// buffers; temporaries may be left as recipes.
     void compute(std::span<Value* const> values, std::string_view cause);
     /// Runs the queue and every recipe.
     void compute_all(std::string_view cause);
@@ -33,8 +34,8 @@ public:
 private:
     enum class Goal : uint8_t { FullBatches, Queue, QueueAndRecipes };
 
-    void flush(Goal goal, std::string_view cause);
-    void make_plan(Goal goal);
+    void flush(Goal goal, std::string_view cause, std::span<Value* const> wanted = {});
+    void make_plan(Goal goal, std::span<Value* const> wanted);
     /// The end of the longest batch that starts at `first`, and why it ends there.
     std::pair<size_t, const char*> find_batch(size_t first) const;
     Progress run_batch(Batch batch, bool may_wait);
@@ -48,6 +49,7 @@ private:
     std::optional<Profile> profile_;
 
     std::vector<Call*> plan_;
+    bool is_whole_plan_ = true;
     std::vector<Pushed> pushed_;
     size_t next_flush_;            // a size of the queue
     int64_t work_since_read_ = 0;  // in element updates

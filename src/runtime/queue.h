@@ -29,8 +29,8 @@ public:
     /// Takes over a reference that exists already.
     HeldValue adopt(Value* value) { return {value, {this}}; }
 
-    /// A call over all of `domain`, with an empty operand for each slot. It must be pushed before
-    /// anything else is done to the queue.
+    /// A call over all of `domain`, whose operands and constants are all still to be set. It must
+    /// be pushed before anything else is done to the queue.
     Call* make_call(const Kernel& kernel, const Extents& domain);
     /// Queues a call. Its reads and bases gain a reference; its outputs must be new values.
     void push(Call* call);

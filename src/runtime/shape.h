@@ -12,6 +12,11 @@ using ir::kAxes;
 
 constexpr Extents kOneElement = {1, 1, 1, 1};
 
+/// Every call compares many of these, and the standard operator calls memcmp.
+inline bool operator==(const Extents& a, const Extents& b) {
+    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3])) == 0;
+}
+
 inline int64_t count(const Extents& extents) {
     return extents[0] * extents[1] * extents[2] * extents[3];
 }

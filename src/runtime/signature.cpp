@@ -19,7 +19,8 @@ std::string shape_of(const Stream& stream) { return describe(stream.rank(), stre
 
 bool is_integer(ir::Scalar scalar) { return scalar < ir::Scalar::F32; }
 
-void check_element(const Kernel& kernel, const ir::Param& param, const Stream& stream) {
+[[gnu::noinline]] void check_element(const Kernel& kernel, const ir::Param& param,
+                                     const Stream& stream) {
     const std::vector<Element::Component>& found = stream.element().components;
     if (found.size() < param.components.size()) {
         reject(kernel, param, stream,
@@ -39,7 +40,7 @@ void check_element(const Kernel& kernel, const ir::Param& param, const Stream& s
 
 void check_divides(const Kernel& kernel, const ir::Param& param, const Stream& target,
                    const Stream& source) {
-    for (int axis = 0; axis < kAxes && count(target.extents()) > 0; axis++) {
+    for (int axis = 0; axis < kAxes && !target.is_empty(); axis++) {
         const int64_t extent = source.extents()[axis];
         if (extent > 0 && extent % target.extents()[axis] == 0) continue;
         reject(kernel, param, target,
@@ -56,10 +57,12 @@ struct Roles {
     const Stream* other_output = nullptr;  // a scatter, a vout or a reduction's target
     const Stream* input = nullptr;
     Extents largest_input{};
+    bool is_ordinary = true;  // no stream is empty, and all have one runtime
 };
 
 Roles find_roles(const Kernel& kernel, std::span<const Argument> arguments) {
     Roles roles;
+    const Runtime* runtime = nullptr;
     for (size_t k = 0; k < arguments.size(); k++) {
         const ir::Param& param = kernel.ir.params[k];
         if (param.kind == ParamKind::Constant) continue;
@@ -68,7 +71,13 @@ Roles find_roles(const Kernel& kernel, std::span<const Argument> arguments) {
             throw Error(
                 fmt::format("{}: a null stream is passed as '{}'", kernel.describe(), param.name));
         }
-        if (param.kind != ParamKind::Vout) check_element(kernel, param, *stream);
+        const Storage& storage = stream->storage();
+        const bool is_plain_match =
+            param.components.size() == 1 && storage.first_scalar == param.components[0];
+        if (!is_plain_match && param.kind != ParamKind::Vout) check_element(kernel, param, *stream);
+        if (runtime == nullptr) runtime = storage.runtime.get();
+        roles.is_ordinary =
+            roles.is_ordinary && storage.runtime.get() == runtime && !stream->is_empty();
         if (param.kind == ParamKind::Output) {
             if (roles.output == nullptr) roles.output = stream;
             if (stream->extents() == roles.output->extents()) continue;
@@ -110,7 +119,8 @@ Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
     site.region = Box::of(site.domain);
     if (options.region != nullptr && !kernel.reduces)
         site.region = intersect(site.region, *options.region);
-    if (kernel.reduces && count(site.leader->extents()) == 0) site.region = {};
+    if (kernel.reduces && site.leader->is_empty()) site.region = {};
+    if (roles.is_ordinary && !kernel.reduces) return site;
 
     for (size_t k = 0; k < arguments.size(); k++) {
         const ir::Param& param = kernel.ir.params[k];
@@ -118,7 +128,7 @@ Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
         const Stream& stream = *arguments[k].stream;
         if (param.kind == ParamKind::Reduce) check_divides(kernel, param, stream, *roles.input);
         const bool is_read = param.kind <= ParamKind::Gather;
-        if (count(stream.extents()) == 0 && !site.region.empty()) {
+        if (stream.is_empty() && !site.region.empty()) {
             reject(kernel, param, stream, "is empty");
         }
         if (&stream.runtime() == &site.leader->runtime()) continue;

@@ -20,7 +20,7 @@ void store_plane(Runtime::State& state, const Stream& stream, size_t component,
 }
 
 void copy_component(const Stream& from, size_t source, const Stream& to, size_t target) {
-    if (count(to.extents()) == 0) return;
+    if (to.is_empty()) return;
     Runtime::State& state = to.runtime().state();
     const std::lock_guard lock(state.mutex);
     state.stop_iterating(to.storage());
@@ -72,6 +72,8 @@ Stream::Stream(std::shared_ptr<Runtime> runtime, Element element, int rank, cons
                                 is_negative ? "an extent is negative" : "it is too large"));
     }
     storage_->planes.resize(element.components.size());
+    is_empty_ = count(extents) == 0;
+    storage_->first_scalar = element.components.at(0).scalar;
     storage_->element = std::move(element);
     storage_->extents = extents;
     storage_->rank = rank;
@@ -109,12 +111,13 @@ Stream Stream::domain(const Box& box) const {
         view.box_.hi[axis] = box_.lo[axis] + box.hi[axis];
     }
     view.extents_ = box.extents();
+    view.is_empty_ = box.empty();
     view.is_view_ = view.box_ != Box::of(storage_->extents);
     return view;
 }
 
 void Stream::read_from_host(const void* host) const {
-    if (count(extents_) == 0) return;
+    if (is_empty_) return;
     if (host == nullptr) throw Error(fmt::format("{} is read from a null pointer", describe()));
     Runtime::State& state = runtime().state();
     const std::lock_guard lock(state.mutex);
@@ -146,7 +149,7 @@ void Stream::read_from_host(const void* host) const {
 }
 
 void Stream::write_to_host(void* host) const {
-    if (count(extents_) == 0) return;
+    if (is_empty_) return;
     if (host == nullptr) throw Error(fmt::format("{} is written to a null pointer", describe()));
     Runtime::State& state = runtime().state();
     const std::lock_guard lock(state.mutex);
@@ -169,7 +172,7 @@ void Stream::assign(const Stream& from) const {
         throw Error(fmt::format("{} cannot be copied to {}: their shapes or elements differ",
                                 from.describe(), describe()));
     }
-    if (count(extents_) == 0) return;
+    if (is_empty_) return;
     if (&from.runtime() != &runtime()) {
         std::vector<char> host(count(extents_) * std::max(element().bytes, from.element().bytes));
         from.write_to_host(host.data());

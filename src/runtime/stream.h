@@ -45,6 +45,7 @@ struct Ramp {
 struct Storage {
     std::shared_ptr<Runtime> runtime;
     Element element;
+    ir::Scalar first_scalar = ir::Scalar::F32;  ///< The element's; all that most calls check.
     Extents extents = kOneElement;
     int rank = 1;
     Origin origin;
@@ -86,6 +87,7 @@ public:
     const Element& element() const { return storage_->element; }
     Storage& storage() const { return *storage_; }
     Runtime& runtime() const { return *storage_->runtime; }
+    bool is_empty() const { return is_empty_; }
     bool is_view() const { return is_view_; }
     /// This stream's part of its storage.
     const Box& box() const { return box_; }
@@ -97,6 +99,7 @@ public:
 private:
     std::shared_ptr<Storage> storage_;
     Extents extents_;
+    bool is_empty_ = false;
     bool is_view_ = false;
     Box box_;
 };

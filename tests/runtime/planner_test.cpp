@@ -43,6 +43,15 @@ TEST_F(Planning, ATemporaryThatWasAskedForIsStoredFromThenOn) {
     EXPECT_THAT(spy_.batches, ElementsAre(2, 1, 2, 2));
 }
 
+TEST_F(Planning, AReadLeavesUnrelatedCallsToFuseWithLaterOnes) {
+    const Stream a = filled(100, 100, 1), b = filled(100, 100, 2);
+    run(images::scale, 2.0F, b, b);
+    EXPECT_EQ(sum_of(a), 10000);
+    run(images::add, a, b, b);
+    EXPECT_THAT(contents(b), Each(5));
+    EXPECT_THAT(spy_.batches, ElementsAre(1, 2));
+}
+
 TEST_F(Planning, FinishFollowsRecipes) {
     const Stream a = filled(100, 100, 1), t = zeros(100, 100);
     run(images::scale, 2.0F, a, t);

@@ -61,9 +61,10 @@ void LoneRunner::bind(const Call& call) {
                                ? donors_[k]->buffer
                                : std::make_shared<PlaneBuffer>(value.scalar, value.extents));
     }
-    for (const Operand& read : call.reads()) {
-        bound_.planes.push_back(PlaneBuffer::of(*read.value).plane(read.box()));
-    }
+    bound_.planes.resize(call.operands.size());
+    Plane* plane = bound_.planes.data();
+    for (const Operand& read : call.reads())
+        PlaneBuffer::of(*read.value).describe(*plane++, read.view);
     for (size_t k = 0; k < donors_.size(); k++) {
         const Operand& written = call.writes()[k];
         auto& buffer = static_cast<PlaneBuffer&>(*outputs_[k]);
@@ -71,7 +72,7 @@ void LoneRunner::bind(const Call& call) {
         if (written.base != nullptr && donors_[k] == nullptr) {
             copy_buffer(buffer, &PlaneBuffer::of(*written.base), engine_.threads);
         }
-        bound_.planes.push_back(buffer.plane(written.box()));
+        buffer.describe(*plane++, written.view);
     }
 }
 

@@ -30,14 +30,6 @@ PlaneBuffer::PlaneBuffer(ir::Scalar scalar, const Extents& extents)
       strides(find_strides(static_cast<int64_t>(ir::size_of(scalar)), extents)),
       block_(std::max<size_t>(bytes(), 1)) {}
 
-Plane PlaneBuffer::plane(const Box& view) const {
-    const Extents size = view.extents();
-    return {at(view.lo),
-            {strides[0], strides[1], strides[2], strides[3]},
-            {size[0], size[1], size[2], size[3]},
-            {}};
-}
-
 int PlaneBuffer::slab_axis() const {
     int axis = kAxes - 1;
     while (axis > 0 && extents[axis] == 1) axis--;

@@ -10,6 +10,7 @@ namespace freshet::cpu {
 using runtime::Box;
 using runtime::Extents;
 using runtime::kAxes;
+using runtime::operator==;
 
 /// The coordinates from `lo` up to but excluding `hi`.
 struct Range {
@@ -34,7 +35,14 @@ public:
         return block_.data() + p[0] * strides[0] + p[1] * strides[1] + p[2] * strides[2] +
                p[3] * strides[3];
     }
-    Plane plane(const Box& view) const;
+    /// Fills in all of `plane` but its row tables. Without a view, it is the whole buffer.
+    void describe(Plane& plane, const Box* view) const {
+        plane.base = view != nullptr ? at(view->lo) : block_.data();
+        for (int axis = 0; axis < kAxes; axis++) {
+            plane.stride[axis] = strides[axis];
+            plane.extent[axis] = view != nullptr ? view->hi[axis] - view->lo[axis] : extents[axis];
+        }
+    }
     size_t bytes() const { return extents[3] * strides[3]; }
 
     /// A *slab* is all that has one coordinate on the outermost axis that is longer than 1.

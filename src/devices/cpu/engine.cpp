@@ -54,6 +54,7 @@ Traits find_traits(const runtime::Kernel& kernel, Isa isa) {
     for (int best = isa; kernel.compiled != nullptr && best >= 0 && traits.entry == nullptr;
          best--) {
         traits.entry = kernel.compiled->entry[best];
+        traits.rows = std::max(kernel.compiled->rows, 1);
     }
     if (traits.entry == nullptr) {
         throw runtime::Error(kernel.describe() + " was not compiled for this processor");
@@ -87,7 +88,6 @@ void Engine::prepare(BoundCall& bound, const runtime::Call& call) {
     bound.threads = threads_for(work(call));
     faults_[call.kernel->id].first = call.kernel;
     bound.fault = &faults_[call.kernel->id].second;
-    bound.planes.clear();
 }
 
 const runtime::Kernel* Engine::take_fault() {

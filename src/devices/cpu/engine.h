@@ -12,6 +12,7 @@ namespace freshet::cpu {
 /// What the scheduler wants to know of a kernel's code.
 struct Traits {
     Entry entry = nullptr;
+    int rows = 1;      ///< See CompiledKernel::rows.
     int64_t cost = 1;  ///< Roughly the instructions for one element.
     bool has_loops = false;
     uint8_t positions = 0;  ///< A bit for each axis whose position it uses as a number.

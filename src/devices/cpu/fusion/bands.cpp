@@ -25,7 +25,7 @@ public:
             const int64_t extent = schedule.extents[inner];
             const int64_t tiles =
                 std::min(static_cast<int64_t>(excess + 0.75), extent / schedule.least_tile(inner));
-            const int64_t grain = inner == 0 ? 64 : 2;
+            const int64_t grain = inner == 0 ? 64 : 4;
             if (tiles > 1) tile_[inner] = (extent / tiles / grain + 1) * grain;
             excess /= static_cast<double>(tiles);
         }

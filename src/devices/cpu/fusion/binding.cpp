@@ -38,10 +38,11 @@ std::vector<Plane> Binding::planes_of(const Step& step) const {
     std::vector<Plane> planes;
     planes.reserve(step.call->operands.size());
     for (const uint32_t store : schedule_.stores_of(step)) {
-        const Box view = step.call->operands[planes.size()].box();
+        const runtime::Operand& operand = step.call->operands[planes.size()];
         Plane& plane = planes.emplace_back();
-        if (buffers_[store]) plane = buffers_[store]->plane(view);
+        if (buffers_[store]) buffers_[store]->describe(plane, operand.view);
         if (tables_[store].empty()) continue;
+        const Box view = operand.box();
         plane.base -= view.lo[schedule_.axis] * plane.stride[schedule_.axis];
         plane.rows[schedule_.axis] = tables_[store].data() + view.lo[schedule_.axis];
     }

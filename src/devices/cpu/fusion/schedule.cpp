@@ -137,7 +137,7 @@ Schedule::Access Schedule::find_access(const Call& call, uint32_t slot, Step& st
         };
         if (reach.follows == a && !reach.wraps) {
             access[a] = {clamped(last + reach.lo) - last, clamped(first + reach.hi) - first};
-            access[a].is_near = access[a].hi - access[a].lo <= thickest_ || a < axis;
+            access[a].is_near = access[a].hi - access[a].lo <= thickest_ / 4 || a < axis;
         } else if (reach.follows == a && a == axis && view.lo[a] == 0 && end + 1 == extents[a] &&
                    call.domain[a] == extents[a] && (a > 0 || !has_reduction)) {
             access[a] = {std::min<int64_t>(reach.lo, 0), std::max<int64_t>(reach.hi, 0)};
@@ -267,11 +267,13 @@ const char* Schedule::add(const Call& call) {
     Step step{&call, {}, Timing::kNever, slots.size()};
     std::fill_n(step.lag.begin(), axis + 1, Timing::kNever);
     bool gathers_result = false;
+    int64_t spread = 0;  // by which reads can make a store's seam wider than the call's
     bool wraps_around = false;
     accesses_.clear();
     for (uint32_t slot = 0; slot < call.operands.size(); slot++) {
         const Operand& operand = call.operands[slot];
         const Access& access = accesses_.emplace_back(find_access(call, slot, step, wraps_around));
+        if (access[axis].is_near) raise(spread, access[axis].hi - access[axis].lo);
         const Value* source = slot < reads ? operand.value : operand.base;
         const Store* store = source != nullptr ? find_store(*source) : nullptr;
         if (store == nullptr) continue;
@@ -285,12 +287,13 @@ const char* Schedule::add(const Call& call) {
         }
     }
     settle(step);
-    if (step.lag[axis] + step.trail > thickest_) {
+    if (step.lag[axis] + step.trail + 2 * spread > thickest_) {
         return step.lag[axis] + step.trail > 2 * thickness + 4 * stride
                    ? "it reads an earlier result far from the position that it writes"
                    : "the threads' bands are too thin for a longer batch";
     }
 
+    if (axis == 1) stride = round_up(stride, engine_.traits(*call.kernel).rows);
     wraps = wraps || wraps_around;
     has_reduction = has_reduction || call.kernel->reduces;
     is_elementwise = is_elementwise && !gathers_result && call.domain == extents &&
