@@ -142,6 +142,7 @@ void Server::call(Script& script) {
 
     runtime::Call* call = state_.queue.make_call(kernel, header.domain);
     call->region = header.region;
+    call->operands.resize(operands.size());
     call->constants = std::move(constants);
     for (uint32_t slot = 0; slot < operands.size(); slot++) {
         const auto& [part, view, base] = operands[slot];

@@ -39,8 +39,8 @@ HeldValue queue_builtin(State& state, const KernelImage& image, std::span<const 
     const Extents& extents = target.base != nullptr ? target.base->extents : domain;
     HeldValue result = state.queue.make_value(reads[0].value->scalar, extents);
     Call* call = state.queue.make_call(load(image).general, domain);
-    std::copy(reads.begin(), reads.end(), call->operands.begin());
-    call->operands.back() = {result.get(), target.view, target.base};
+    call->operands.assign(reads.begin(), reads.end());
+    call->operands.push_back({result.get(), target.view, target.base});
     for (Operand& operand : call->operands) {
         if (operand.view != nullptr) operand.view = &call->views.emplace_back(*operand.view);
     }

@@ -60,21 +60,25 @@ public:
         const std::vector<ir::Slot>& slots = kernel_.ir.slots;
         if (slots.size() == kernel_.reads && !kernel_.pushes) return nullptr;
         // Whatever may queue or run other calls comes before this one is made.
-        operands_.clear();
-        for (const ir::Slot& slot : slots)
-            operands_.push_back(slot.written ? target(slot) : source(slot));
+        const uint32_t reads = kernel_.reads;
+        const size_t count = slots.size();
+        operands_.resize(count);
+        Operand* operands = operands_.data();
+        for (uint32_t k = 0; k < reads; k++) bind_source(operands[k], slots[k]);
+        for (uint32_t k = reads; k < count; k++) bind_target(operands[k], slots[k]);
 
         Call* call = state_.queue.make_call(kernel_, site_.domain);
         call->region = site_.region;
         std::copy_n(constants_.begin(), call->constants.size(), call->constants.begin());
         call->operands.swap(operands_);
-        for (uint32_t k = 0; k < slots.size(); k++) {
-            Operand& operand = call->operands[k];
-            if (operand.view != nullptr) operand.view = &call->views.emplace_back(*operand.view);
-            if (k < kernel_.reads) continue;
+        for (uint32_t k = 0; has_views_ && k < count; k++) {
+            if (operands[k].view != nullptr)
+                operands[k].view = &call->views.emplace_back(*operands[k].view);
+        }
+        for (uint32_t k = reads; k < count; k++) {
             const Stream* stream = stream_of(slots[k]);
             const Extents& extents = stream != nullptr ? stream->storage().extents : site_.domain;
-            operand.value = state_.queue.make_value(kernel_.ir.scalar(k), extents).release();
+            operands[k].value = state_.queue.make_value(kernel_.ir.scalar(k), extents).release();
         }
         state_.queue.push(call);
         return call;
@@ -112,7 +116,7 @@ private:
         const ir::Kernel& widest = (loaded.guarded ? *loaded.guarded : loaded.general).ir;
         constants_.resize(widest.constant_words);
         bool fits = true;
-        for (size_t k = 0; k < widest.params.size(); k++) {
+        for (const uint32_t k : loaded.deciders) {
             const ir::Param& param = widest.params[k];
             if (param.kind == ParamKind::Constant) {
                 pack_constant(param, arguments_[k].constant, &constants_[param.first_word]);
@@ -158,7 +162,20 @@ private:
 
     Operand keep(HeldValue value) { return {helpers_.emplace_back(std::move(value)).get()}; }
 
-    Operand source(const ir::Slot& slot) {
+    void bind_source(Operand& operand, const ir::Slot& slot) {
+        const Stream* stream = slot.param < arguments_.size() && !kernel_.reduces
+                                   ? arguments_[slot.param].stream
+                                   : nullptr;
+        const bool is_whole = stream != nullptr && !stream->is_view();
+        operand = {is_whole ? stream->storage().planes[slot.component] : nullptr};
+        if (operand.value != nullptr &&
+            (stream->extents() == site_.domain || kernel_.ir.params[slot.param].rank > 0))
+            return;
+        operand = unusual_source(slot);
+        has_views_ = has_views_ || operand.view != nullptr;
+    }
+
+    [[gnu::noinline]] Operand unusual_source(const ir::Slot& slot) {
         const std::vector<ir::Param>& params = kernel_.ir.params;
         const ir::Param& param = params[slot.param];
         if (param.kind == ParamKind::IndexOf) {
@@ -175,15 +192,17 @@ private:
         return keep(resize_plane(state_, operand, site_.domain));
     }
 
-    Operand target(const ir::Slot& slot) {
+    void bind_target(Operand& operand, const ir::Slot& slot) {
+        operand = {};
         const Stream* stream = stream_of(slot);
-        if (stream == nullptr) return {};
-        state_.stop_iterating(stream->storage());
+        if (stream == nullptr) return;
+        if (!stream->storage().ramps.empty()) state_.stop_iterating(stream->storage());
         const bool is_partial =
             stream->is_view() || kernel_.ir.params[slot.param].rank > 0 ||
             (options_.region != nullptr && site_.region != Box::of(site_.domain));
-        return {nullptr, stream->view(),
-                is_partial ? state_.current(stream->storage(), slot.component) : nullptr};
+        if (is_partial)
+            operand = {nullptr, stream->view(), state_.current(stream->storage(), slot.component)};
+        has_views_ = has_views_ || stream->is_view();
     }
 
     Runtime::State& state_;
@@ -194,6 +213,7 @@ private:
     std::vector<uint32_t>& constants_;
     const Kernel& kernel_;
     std::vector<HeldValue> helpers_;
+    bool has_views_ = false;
 };
 
 /// The stream that replaces a vout's argument.
@@ -259,7 +279,7 @@ void call_with_local_copies(const KernelImage& image, std::span<const Argument> 
 void call(const KernelImage& image, std::span<const Argument> arguments,
           const CallOptions& options) {
     const LoadedKernel& loaded = load(image);
-    const Site site = check_call(loaded.general, arguments, options);
+    const Site site = check_call(loaded, arguments, options);
     if (site.leader == nullptr) return;
     if (site.has_foreign_inputs)
         return call_with_local_copies(image, arguments, options, *site.leader);

@@ -33,6 +33,22 @@ Kernel prepare(ir::Kernel code, const KernelImage& image, uint32_t variant, uint
     return kernel;
 }
 
+void index_params(LoadedKernel& loaded) {
+    using ir::ParamKind;
+    const std::vector<ir::Param>& params = loaded.general.ir.params;
+    for (uint32_t index = 0; index < params.size(); index++) {
+        const ParamKind kind = params[index].kind;
+        const std::vector<ir::Scalar>& components = params[index].components;
+        if (kind == ParamKind::Constant || kind == ParamKind::Iterator ||
+            kind == ParamKind::IndexOf) {
+            loaded.deciders.push_back(index);
+        }
+        if (kind != ParamKind::Constant && kind < ParamKind::IndexOf) {
+            loaded.streams.push_back({index, kind, components.at(0), components.size() == 1});
+        }
+    }
+}
+
 struct Registry {
     std::mutex mutex;
     std::deque<LoadedKernel> kernels;  // by half their id
@@ -53,6 +69,7 @@ const LoadedKernel& load_once(const KernelImage& image) {
         loaded.general = prepare(std::move(variants.at(0)), image, 0, id);
         if (variants.size() > 1) loaded.guarded = prepare(std::move(variants[1]), image, 1, id + 1);
         loaded.image = &image;
+        index_params(loaded);
         std::atomic_ref(image.loaded).store(&loaded, std::memory_order_release);
     }
     return *static_cast<const LoadedKernel*>(image.loaded);

@@ -73,7 +73,6 @@ Call* Queue::make_call(const Kernel& kernel, const Extents& domain) {
     call->kernel = &kernel;
     call->domain = domain;
     call->region = Box::of(domain);
-    call->operands.resize(kernel.ir.slots.size());
     call->constants.resize(kernel.ir.constant_words);
     call->known_footprints.reset();
     call->views.clear();

@@ -51,46 +51,64 @@ void check_divides(const Kernel& kernel, const ir::Param& param, const Stream& t
 
 bool is_input(ParamKind kind) { return kind == ParamKind::Input || kind == ParamKind::Iterator; }
 
+[[noreturn, gnu::cold]] void reject_null(const Kernel& kernel, const ir::Param& param) {
+    throw Error(fmt::format("{}: a null stream is passed as '{}'", kernel.describe(), param.name));
+}
+
+[[noreturn, gnu::cold]] void reject_output(const Kernel& kernel, const ir::Param& param,
+                                           const Stream& stream, const Stream& first) {
+    reject(kernel, param, stream,
+           fmt::format("has the shape {}, but the first output has {}", shape_of(stream),
+                       shape_of(first)));
+}
+
 /// The first argument of each role, and the largest extents among the inputs.
 struct Roles {
     const Stream* output = nullptr;
     const Stream* other_output = nullptr;  // a scatter, a vout or a reduction's target
     const Stream* input = nullptr;
     Extents largest_input{};
-    bool is_ordinary = true;  // no stream is empty, and all have one runtime
 };
 
-Roles find_roles(const Kernel& kernel, std::span<const Argument> arguments) {
-    Roles roles;
+/// Checks each stream's element and the outputs' shapes, and gives the first output, if any.
+/// `is_ordinary` is cleared if a stream is empty or the streams have several runtimes.
+const Stream* check_streams(const LoadedKernel& loaded, const Argument* arguments,
+                            bool& is_ordinary) {
+    const Kernel& kernel = loaded.general;
+    const Stream* output = nullptr;
     const Runtime* runtime = nullptr;
-    for (size_t k = 0; k < arguments.size(); k++) {
-        const ir::Param& param = kernel.ir.params[k];
-        if (param.kind == ParamKind::Constant) continue;
-        const Stream* stream = arguments[k].stream;
-        if (stream == nullptr) {
-            throw Error(
-                fmt::format("{}: a null stream is passed as '{}'", kernel.describe(), param.name));
-        }
+    for (const LoadedKernel::StreamParam& param : loaded.streams) {
+        const Stream* stream = arguments[param.index].stream;
+        if (stream == nullptr) reject_null(kernel, kernel.ir.params[param.index]);
         const Storage& storage = stream->storage();
-        const bool is_plain_match =
-            param.components.size() == 1 && storage.first_scalar == param.components[0];
-        if (!is_plain_match && param.kind != ParamKind::Vout) check_element(kernel, param, *stream);
+        if ((!param.has_one_component || storage.first_scalar != param.first_scalar) &&
+            param.kind != ParamKind::Vout) {
+            check_element(kernel, kernel.ir.params[param.index], *stream);
+        }
         if (runtime == nullptr) runtime = storage.runtime.get();
-        roles.is_ordinary =
-            roles.is_ordinary && storage.runtime.get() == runtime && !stream->is_empty();
-        if (param.kind == ParamKind::Output) {
-            if (roles.output == nullptr) roles.output = stream;
-            if (stream->extents() == roles.output->extents()) continue;
-            reject(kernel, param, *stream,
-                   fmt::format("has the shape {}, but the first output has {}", shape_of(*stream),
-                               shape_of(*roles.output)));
-        } else if (is_input(param.kind)) {
+        if (storage.runtime.get() != runtime || stream->is_empty()) is_ordinary = false;
+        if (param.kind != ParamKind::Output) continue;
+        if (output == nullptr) {
+            output = stream;
+        } else if (stream->extents() != output->extents()) {
+            reject_output(kernel, kernel.ir.params[param.index], *stream, *output);
+        }
+    }
+    return output;
+}
+
+Roles find_roles(const LoadedKernel& loaded, std::span<const Argument> arguments,
+                 const Stream* output) {
+    Roles roles{output};
+    for (const LoadedKernel::StreamParam& param : loaded.streams) {
+        const Stream* stream = arguments[param.index].stream;
+        if (is_input(param.kind)) {
             if (roles.input == nullptr) roles.input = stream;
-            for (int axis = 0; axis < kAxes && !kernel.is_map(); axis++) {
+            for (int axis = 0; axis < kAxes; axis++) {
                 roles.largest_input[axis] =
                     std::max(roles.largest_input[axis], stream->extents()[axis]);
             }
-        } else if (param.kind != ParamKind::Gather && roles.other_output == nullptr) {
+        } else if (param.kind > ParamKind::Output && roles.other_output == nullptr) {
             roles.other_output = stream;
         }
     }
@@ -110,9 +128,15 @@ Extents find_domain(const Kernel& kernel, const Roles& roles, const CallOptions&
 
 }  // namespace
 
-Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
+Site check_call(const LoadedKernel& loaded, std::span<const Argument> arguments,
                 const CallOptions& options) {
-    const Roles roles = find_roles(kernel, arguments);
+    bool is_ordinary = options.region == nullptr;
+    const Stream* output = check_streams(loaded, arguments.data(), is_ordinary);
+    if (is_ordinary && output != nullptr)
+        return {output, output->extents(), Box::of(output->extents())};
+
+    const Kernel& kernel = loaded.general;
+    const Roles roles = find_roles(loaded, arguments, output);
     Site site{roles.output != nullptr ? roles.output : roles.other_output};
     if (site.leader == nullptr) return site;
     site.domain = find_domain(kernel, roles, options);
@@ -120,7 +144,6 @@ Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
     if (options.region != nullptr && !kernel.reduces)
         site.region = intersect(site.region, *options.region);
     if (kernel.reduces && site.leader->is_empty()) site.region = {};
-    if (roles.is_ordinary && !kernel.reduces) return site;
 
     for (size_t k = 0; k < arguments.size(); k++) {
         const ir::Param& param = kernel.ir.params[k];

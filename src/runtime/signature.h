@@ -1,6 +1,7 @@
 // Checks a call's arguments against the kernel's parameters.
 #pragma once
 
+#include "runtime/loader.h"
 #include "runtime/runtime.h"
 
 namespace freshet::runtime {
@@ -13,8 +14,8 @@ struct Site {
     bool has_foreign_inputs = false;  ///< Some belong to another runtime.
 };
 
-/// Throws Error if an element type or a shape does not suit `kernel`.
-Site check_call(const Kernel& kernel, std::span<const Argument> arguments,
+/// Throws Error if an element type or a shape does not suit the kernel.
+Site check_call(const LoadedKernel& loaded, std::span<const Argument> arguments,
                 const CallOptions& options);
 
 }  // namespace freshet::runtime
