@@ -31,6 +31,8 @@ add_executable(Freshet::brcc ALIAS brcc)
 include(cmake/FreshetBrook.cmake)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
+    # A project that names no build type still gets a fast runtime.
+    target_compile_options(freshet_options INTERFACE $<$<CONFIG:>:-O2>)
     return()
 endif()
 

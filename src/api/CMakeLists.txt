@@ -1,5 +1,5 @@
 find_package(PNG REQUIRED)
 freshet_library(api freshet_cluster freshet_devices PNG::PNG)
 freshet_embed_kernels(freshet_api masks.br)
-# On its own, so that only programs that save pictures need libpng.
-set_source_files_properties(png.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each on its own, so that a program with no use for libpng, or with its own fmt, leaves it out.
+set_source_files_properties(png.cpp fmt_definitions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

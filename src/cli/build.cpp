@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using host::Command;
 using host::Failure;
-using host::operator+;
+using host::operator+;  // NOLINT(misc-unused-using-decls): it misses uses of operators.
 
 enum class Kind { BrookHeader, Brook, Cpp, C, Linked };
 

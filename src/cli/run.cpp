@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using host::Command;
-using host::operator+;
+using host::operator+;  // NOLINT(misc-unused-using-decls): it misses uses of operators.
 
 /// The widest that this processor has and FRESHET_ISA allows.
 codegen::cpu::Isa usable_isa() {

@@ -131,7 +131,7 @@ private:
         const bool is_builtin =
             !declaration.type->is("struct") && brook::builtin_type(word[-1].text);
         if (!word->is_name() && !is_any_of(*word, is_builtin ? "* & ( <" : "* & (")) return false;
-        if (word->is_name() && word[1].is_name()) return false;
+        if (word->is("template") || (word->is_name() && word[1].is_name())) return false;
 
         bool has_stream = false;
         do {

@@ -174,7 +174,7 @@ std::optional<std::string> Rewriter::replace_include(const Text& text, const Dir
     const std::filesystem::path path = inclusion.path;
     if (inclusion.holds_kernels || path.extension() == ".br" || path.extension() == ".brh") {
         inlined_.insert(path.filename());
-        const syntax::SourceFile file = syntax::SourceFile::read(path);
+        const syntax::SourceFile file = read_source(path);
         return rewrite_file(Text(file.text(), file.name()));
     }
     const std::string_view header = inclusion.directive->words[2].text;

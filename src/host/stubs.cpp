@@ -185,7 +185,7 @@ std::string stub_preamble(bool in_header) {
 }
 
 std::string declare_stub(const KernelDeclaration& kernel, const StubStyle& style) {
-    const std::string declarations =
+    std::string declarations =
         functions(kernel, {.constant = seen_constant(style)}, function_head(kernel, style), false);
     if (style.is_static) return declarations;
     return fmt::format("extern const ::freshet::KernelImage {}; {}{}", image_name(kernel),

@@ -79,6 +79,14 @@ int Text::branch_of(const Word* word) const {
     return before.back().opens_branch() ? static_cast<int>(before.size()) - 1 : before.back().outer;
 }
 
+syntax::SourceFile read_source(const std::string& path) {
+    std::string text(syntax::SourceFile::read(path).text());
+    for (size_t i = 0; i < text.size(); i++) {
+        if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+    }
+    return {path, std::move(text)};
+}
+
 bool is_any_of(const Word& word, std::string_view list) {
     if (word.text.empty()) return false;
     for (size_t at = list.find(word.text); at != list.npos; at = list.find(word.text, at + 1)) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "brook/tokens.h"
+#include "syntax/source.h"
 
 namespace freshet::host {
 
@@ -63,6 +64,10 @@ private:
     std::vector<Directive> directives_;
     std::vector<std::string> files_;
 };
+
+/// Reads a file. A carriage return by itself becomes a line feed, since it ends a line for the
+/// preprocessor.
+syntax::SourceFile read_source(const std::string& path);
 
 /// Whether `word` is one of the words in `list`, which has a space between each two.
 bool is_any_of(const Word& word, std::string_view list);

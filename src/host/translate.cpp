@@ -25,7 +25,7 @@ class Source {
 public:
     Source(const Toolchain& toolchain, const std::string& path, const Options& options)
         : toolchain_(toolchain),
-          file_(syntax::SourceFile::read(path.starts_with('-') ? "./" + path : path)),
+          file_(read_source(path.starts_with('-') ? "./" + path : path)),
           unit_(cache::hash({std::filesystem::weakly_canonical(path).native()}).substr(0, 12)),
           flags_(options.flags + Command{"-D" + plus_header_guard(unit_)}) {
         if (file_.text().size() > kMaxSourceBytes) {

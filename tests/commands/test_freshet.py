@@ -74,7 +74,7 @@ class RunTest(CommandTest):
         name = "-odd \"dir' é$(x)??/a \\b;.br"
         self.write(os.path.dirname(name) + "/gain.h", "\ufeff#define GAIN \\\r\n 4")
         text = PROGRAM.replace("\n", "\r\n").encode("latin-1")
-        gbk = "// 用于通用计算\r\n".encode("gbk")
+        gbk = "// 用于通用计算\r\r\n".encode("gbk")
         (self.folder / name).write_bytes(b"\xef\xbb\xbf" + gbk + text + b"\r\n\x1a")
         self.assertEqual(self.succeed(FRESHET, "run", "./" + name), "4.00 \n")
         (self.folder / "wide.br").write_bytes(PROGRAM.encode("utf-16"))

@@ -33,6 +33,7 @@ TEST(HostText, CppThatResemblesAStreamIsLeftAlone) {
              "f(g(*p) < 1 >= 2);",
              "a = 1, b = c < d >= e;",
              "template class Box<int>;",
+             "BEGIN_NAMESPACE template <class T> using U = A<B<T>, C<T>, D>;",
              "template int twice<int>(int);",
              "template <> float limit<float> = 1;",
              "template <class T> constexpr bool is_big<T*> = true;",

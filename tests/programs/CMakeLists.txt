@@ -8,7 +8,8 @@ set_tests_properties(programs_build PROPERTIES FIXTURES_SETUP programs PROCESSOR
 foreach(device reference cpu cuda hip opencl)
     add_test(NAME programs_${device} COMMAND ${runner} run ${built} --device ${device})
     set_tests_properties(programs_${device} PROPERTIES
-        FIXTURES_REQUIRED programs SKIP_RETURN_CODE 77)
+        FIXTURES_REQUIRED programs SKIP_RETURN_CODE 77
+        ENVIRONMENT FRESHET_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()
 
 # The narrower vectors, and each call by itself.
