@@ -47,7 +47,7 @@ constexpr Advice kAdvice[] = {
     {"GraphExecUpdateResultInfo graphExecUpdateResultInfo",
      "give hipGraphExecUpdate a hipGraphNode_t* and a hipGraphExecUpdateResult*"},
     {"MemLocationTypeHost MEM_LOCATION_TYPE_HOST", "name the host as device hipCpuDeviceId"},
-    {"GLSetGLDevice", "call hipSetDevice"},
+
     {"cudaGL cuGL", "share buffers with hipGraphicsGLRegisterBuffer and hipGraphicsMapResources"},
     {"D3D d3d EGL Egl egl VDPAU vdpau NvSci NVSCI",
      "share the resource through hipImportExternalMemory or OpenGL"},

@@ -28,8 +28,8 @@ struct Call {
     bool is_null(std::size_t position) const {
         return is_one_of(text(position), {"nullptr", "NULL", "0"});
     }
-    bool is_variable(Index token, Variables::Trait trait) const {
-        return rewriter.variables().has(code.text(token), trait);
+    bool is_declared_with(Index variable, std::string_view word) const {
+        return code.find(declared_type(code, variable), {word}) != 0;
     }
 
     void append(std::string_view values) {
@@ -94,7 +94,7 @@ void wrap_symbol(Call& call, std::size_t position) {
 /// These calls take only an address, and on AMD HIP_SYMBOL gives one only for an array.
 void address_symbol(Call& call, std::size_t position) {
     if (call.has(position) && call.arguments[position].size() == 1 &&
-        call.is_variable(call.arguments[position].begin, Variables::SingleSymbol)) {
+        call.rewriter.variables().single_symbols.count(call.text(position)) != 0) {
         call.rewriter.insert_before(call.arguments[position].begin, "&");
     } else {
         wrap_symbol(call, position);
@@ -111,7 +111,7 @@ void cast_to(Call& call, std::size_t position, std::string_view type) {
 /// CUDA has an overload for the address of any pointer; HIP has not.
 void cast_pointer_address(Call& call, std::size_t position) {
     if (call.has(position) && call.code[call.arguments[position].begin].is('&') &&
-        !call.is_variable(call.arguments[position].end - 1, Variables::VoidPointer)) {
+        !call.is_declared_with(call.arguments[position].end - 1, "void")) {
         cast_to(call, position, "void**");
     }
 }
@@ -123,7 +123,7 @@ void cast_away_const(Call& call, std::size_t position) {
     const Index first = source.begin + (call.code[source.begin].is('&') ? 1 : 0);
     const bool is_constant = starts_with_cast(call.code, source)
                                  ? call.code.find({first, first + 4}, {"const"}) != 0
-                                 : call.is_variable(first, Variables::PointsToConstant);
+                                 : call.is_declared_with(first, "const");
     if (is_constant) cast_to(call, position, "void*");
 }
 
@@ -237,7 +237,7 @@ void get_entry_point(Call& call, std::size_t version_position) {
 bool is_location(const Call& call, std::size_t position) {
     const Index last = call.arguments[position].end - 1;
     return call.code[last].is('}') || call.mark.name->cuda.ends_with("_v2") ||
-           call.is_variable(last, Variables::Location);
+           call.rewriter.variables().locations.count(call.code.text(last)) != 0;
 }
 
 /// Turns a location into its device number, if evaluating it twice is harmless.
@@ -344,7 +344,7 @@ constexpr RuleRow kRules[] = {
 
 const RuleRow* rule_for(std::string_view function) {
     static const auto kByFunction = [] {
-        std::unordered_map<std::string_view, const RuleRow*> rules;
+        std::unordered_map<std::string_view, const RuleRow*, NameHash> rules;
         for (const RuleRow& row : kRules) {
             for (std::string_view rest = row.functions; !rest.empty();) {
                 rules.emplace(take_field(rest, ' '), &row);

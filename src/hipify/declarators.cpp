@@ -44,6 +44,11 @@ bool follows_type(const Outline& outline, const Mark& mark) {
     const TypeBefore type = type_before(outline, mark.token);
     const bool names_type = mark.name->kind == Kind::Type;
     if (outline[type.last].is('}')) return names_type;
+    if (outline[type.last].is(',')) {  // `int a, cudaError;`
+        return names_type && outline.braces_around(mark.group) == mark.group &&
+               is_one_of(outline.text(mark.token + 1), {";", "="}) &&
+               !outline.is(mark.statement, "template");
+    }
     if (outline[type.last].is('>')) return names_type || only_declarations_fit(outline, mark);
     if (!outline.is_word(type.last)) return false;
 
@@ -100,10 +105,13 @@ Declares declaration_at(const Outline& outline, const Mark& mark) {
             case '{':
             case ',': {
                 const bool listed = next.is(',') || next.is('=') || next.is('}');
-                if (!listed || !outline[outline.group(mark.group).open].is('{')) break;
-                const Scope::Kind kind = scope_of(outline, mark.group).kind;
+                const bool in_braces = outline[outline.group(mark.group).open].is('{');
+                const Scope::Kind kind =
+                    listed && in_braces ? scope_of(outline, mark.group).kind : Scope::Kind::Block;
                 const bool in_enum = kind == Scope::Kind::Enum || kind == Scope::Kind::ScopedEnum;
-                return in_enum ? Declares::Enumerator : Declares::Nothing;
+                if (in_enum) return Declares::Enumerator;
+                return next.is(';') || next.is('=') ? declarator_at(outline, mark)
+                                                    : Declares::Nothing;
             }
             case '*':
             case '&':

@@ -58,9 +58,9 @@ void check_string(Rewriter& rewriter, Index token) {
 }  // namespace
 
 void check_embedded_code(Rewriter& rewriter, const Mark& mark) {
-    if (mark.name == nullptr) {
+    if (mark.role == Role::DeviceText) {
         check_string(rewriter, mark.token);
-    } else if (mark.name->role == Role::Assembly) {
+    } else if (mark.role == Role::Assembly) {
         check_assembly(rewriter, mark);
     } else {
         check_lookup(rewriter, mark);

@@ -25,7 +25,7 @@ public:
     HeaderGraph(const std::vector<Unit>& units, const HeaderSearch& search, const NameTable& names)
         : search_(search), names_(names), unit_count_(units.size()) {
         for (const Unit& unit : units) {
-            const std::string identity = identity_of(unit.job.input);
+            const std::string& identity = unit.job.identity;
             by_identity_.emplace(identity, files_.size());
             inputs_by_name_.emplace(name_of(identity), files_.size());
             files_.push_back({identity, &unit.translation});

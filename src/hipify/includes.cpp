@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "hipify/advice.h"
 #include "hipify/rewriter.h"
@@ -39,8 +40,14 @@ const Name* toolkit_header(const Rewriter& rewriter, Index token) {
 /// These compile only after the runtime header.
 bool relies_on_runtime(const Name& header) {
     return header.hip == kInRuntimeHeader || header.family == Family::Device ||
-           is_one_of(header.hip, {"hip/hip_gl_interop.h", "hip/device_functions.h",
-                                  "hip/channel_descriptor.h", "hiprand/hiprand_kernel.h"});
+           is_one_of(header.hip,
+                     {"hip/hip_gl_interop.h", "hip/device_functions.h", "hip/channel_descriptor.h",
+                      "hip/driver_types.h", "hip/surface_types.h", "hip/hip_texture_types.h",
+                      "hiprand/hiprand_kernel.h"});
+}
+
+bool brings_half_types(const Name& header) {
+    return header.family == Family::Blas || is_one_of(header.cuda, {"cuda_bf16.h", "cuda_fp8.h"});
 }
 
 bool is_standard_header(std::string_view path) {
@@ -104,9 +111,8 @@ public:
 
     void rewrite() {
         if (needs_runtime_header()) add_runtime_header();
-        for (const Mark& mark : code_.marks()) {
-            if (code_[mark.token].is(syntax::TokenKind::HeaderName)) rewrite_header(mark);
-        }
+        code_.for_each_mark([](const Mark& mark) { return mark.role == Role::HeaderName; },
+                            [&](const Mark& mark) { rewrite_header(mark); });
         for (const auto& [macro, token] : rewriter_.blas_macros) {
             if (!seen_macros_.insert(macro).second || is_defined(macro)) continue;
             rewriter_.warn(Concern::Arguments, {token, token + 1}, macro,
@@ -130,6 +136,7 @@ private:
         bool late = false;
         Index next = preamble_end_;
         for (const Directive& directive : code_.directives()) {
+            if (found.in_time) break;
             if (directive.hash >= preamble_end_) {
                 const bool harmless =
                     is_include(code_, directive) || is_configuration(code_, directive);
@@ -200,7 +207,7 @@ private:
         // Only comments precede: go after the first run of `//` lines or the first block.
         const std::string_view comments = code_.source().substr(0, next_line);
         const std::size_t last_block = comments.rfind("*/");
-        const std::size_t blank_line = comments.find(fmt::format("\n{}", rewriter_.newline()),
+        const std::size_t blank_line = comments.find(fmt::format("\n{}", rewriter_.newline),
                                                      last_block == comments.npos ? 0 : last_block);
         return blank_line == comments.npos ? next_line : blank_line + 1;
     }
@@ -209,13 +216,14 @@ private:
         const std::size_t offset = runtime_header_offset();
         const bool ends_file = offset == code_.source().size() && !code_.source().ends_with('\n');
         rewriter_.result.edits.insert_first(
-            offset, fmt::format("{}#include <{}>{}", ends_file ? rewriter_.newline() : "",
-                                kRuntimeHeader, rewriter_.newline()));
+            offset, fmt::format("{}#include <{}>{}", ends_file ? rewriter_.newline : "",
+                                kRuntimeHeader, rewriter_.newline));
         included_until_[kRuntimeHeader] = code_.end();
     }
 
     void rewrite_header(const Mark& mark) {
-        const Directive& directive = *code_.directive_at(mark.token);
+        while (directive_->operands.end <= mark.token) ++directive_;
+        const Directive& directive = *directive_;
         const bool is_line = directive.operands.begin == mark.token;  // Not __has_include.
         const Name* header = toolkit_header(rewriter_, mark.token);
         if (header == nullptr) {
@@ -236,6 +244,7 @@ private:
                            "give each call a handle, as cublas_v2.h does");
         }
         if (header->family == Family::Blas && is_line) define_blas_macros(directive);
+        if (brings_half_types(*header) && is_line) include_half_types(directive);
     }
 
     void warn_of_header(const Name& header, Index token, bool is_line) {
@@ -267,20 +276,42 @@ private:
         rewriter_.result.edits.erase(begin, end - begin);
     }
 
+    /// HIP's twins of these headers do not bring in `__half`, so a file that relied on that gets
+    /// it.
+    void include_half_types(const Directive& directive) {
+        if (std::exchange(half_is_settled_, true)) return;
+        bool is_used = false;
+        bool is_included = false;
+        for (const Mark& mark : code_.marks()) {
+            is_used =
+                is_used ||
+                (mark.role == Role::HalfType &&
+                 (mark.name->cuda != "half" || is_one_of(code_.text(mark.token + 1), {"*", ">"})));
+            is_included = is_included || (mark.role == Role::HeaderName &&
+                                          contains(code_.text(mark.token), "_fp16.h"));
+        }
+        if (!is_used || is_included) return;
+        rewriter_.result.edits.insert(
+            rewriter_.line_start(directive.hash),
+            fmt::format("#include <hip/hip_fp16.h>{}", rewriter_.newline));
+    }
+
     void define_blas_macros(const Directive& directive) {
         for (const auto& [macro, token] : rewriter_.blas_macros) {
             if (!seen_macros_.insert(macro).second || is_defined(macro)) continue;
             rewriter_.result.edits.insert(
                 rewriter_.line_start(directive.hash),
-                fmt::format("#ifndef {0}{1}#define {0}{1}#endif{1}", macro, rewriter_.newline()));
+                fmt::format("#ifndef {0}{1}#define {0}{1}#endif{1}", macro, rewriter_.newline));
         }
     }
 
     Rewriter& rewriter_;
     const Outline& code_;
     Index preamble_end_;
-    std::unordered_map<std::string_view, Index> included_until_;
+    const Directive* directive_ = code_.directives().data();  // That of the latest header name.
+    std::unordered_map<std::string_view, Index, NameHash> included_until_;
     std::set<std::string_view> seen_macros_;
+    bool half_is_settled_ = false;
 };
 
 /// The libraries' headers bring in the runtime's types, and most of them complex numbers too.
@@ -295,16 +326,18 @@ void add_with_dependencies(Families& families, Family family) {
 
 Families survey_includes(Rewriter& rewriter) {
     const Outline& code = rewriter.code;
-    for (const Directive& directive : code.directives()) {
-        if (!is_include(code, directive)) continue;
-        const Index token = directive.operands.begin;
+    std::unordered_set<std::string_view, NameHash> seen;
+    const auto is_wanted = [](const Mark& mark) { return mark.role == Role::HeaderName; };
+    code.for_each_mark(is_wanted, [&](const Mark& mark) {
+        const Index token = mark.token;
+        if (code[token - 1].is('(') || !seen.insert(code.text(token)).second) return;
         if (const Name* header = toolkit_header(rewriter, token)) {
             add_with_dependencies(rewriter.result.included_families, header->family);
         } else {
             rewriter.result.includes.push_back(
                 {std::string(path_at(code, token)), is_quoted(code, token)});
         }
-    }
+    });
     Families visible = rewriter.result.included_families;
     if (rewriter.is_cuda_file()) visible.add(Family::Runtime);
     return visible;

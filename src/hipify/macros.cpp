@@ -30,7 +30,7 @@ bool is_truth_test(const Outline& code, Index token) {
 
 bool is_numeric_use(const Outline& code, const Mark& mark) {
     if (existence_test(code, mark.token) != 0) return false;
-    return mark.name->role != Role::Architecture || !is_truth_test(code, mark.token);
+    return mark.role != Role::Architecture || !is_truth_test(code, mark.token);
 }
 
 /// On AMD a numeric test reads 0. Beside one, `defined(X)` may become true only where that cannot
@@ -59,7 +59,7 @@ bool knows_of_hip(const Outline& code, Index token) {
 void rewrite_version(Rewriter& rewriter, const Mark& mark) {
     const Outline& code = rewriter.code;
     const std::string_view macro = mark.name->cuda;
-    const bool is_architecture = mark.name->role == Role::Architecture;
+    const bool is_architecture = mark.role == Role::Architecture;
     if (is_numeric_use(code, mark)) {
         rewriter.warn(Concern::VersionTest, mark.token,
                       fmt::format("'{}' is undefined on AMD, so {}; test {} instead", macro,
@@ -133,8 +133,8 @@ std::unordered_multimap<std::string_view, Paste> find_pastes(const Outline& code
     std::unordered_multimap<std::string_view, Paste> pastes;
     for (const Mark& mark : code.marks()) {
         const Index first = mark.token - 1;
-        if (mark.name != nullptr || !code.is(mark.token, "##") || code.is(first - 1, "##") ||
-            !code[first].in_directive || !opens_toolkit_name(code.text(first))) {
+        if (mark.role != Role::Paste || code.is(first - 1, "##") || !code[first].in_directive ||
+            !opens_toolkit_name(code.text(first))) {
             continue;
         }
         const Index macro = code.directive_at(first)->operands.begin;
@@ -151,12 +151,16 @@ std::unordered_multimap<std::string_view, Paste> find_pastes(const Outline& code
 
 void rewrite_predefined(Rewriter& rewriter, const Mark& mark) {
     const Outline& code = rewriter.code;
+    if (mark.role == Role::Switch) {
+        std::string twin(mark.name->cuda);
+        return rewriter.replace(mark.token, twin.replace(twin.find("CUDA"), 4, "HIP"));
+    }
     if (is_one_of(code.text(code.before(mark.token)), {"define", "undef"})) return;
-    if (mark.name->role == Role::CallingConvention) {
+    if (mark.role == Role::CallingConvention) {
         if (existence_test(code, mark.token) == 0) rewriter.drop(mark.token);
     } else if (knows_of_hip(code, mark.token)) {
         return;
-    } else if (mark.name->role == Role::Compiler) {
+    } else if (mark.role == Role::Compiler) {
         rewrite_compiler(rewriter, mark);
     } else {
         rewrite_version(rewriter, mark);
@@ -178,6 +182,7 @@ void check_pasting(Rewriter& rewriter) {
     }
     std::unordered_map<std::string_view, bool> opens_a_name;
     for (const auto& [macro, paste] : pastes) {
+        if (paste.is_used && !paste.builds_toolkit_name) continue;
         const std::string_view first = code.text(paste.pieces.begin);
         const auto [known, is_new] = opens_a_name.emplace(first, false);
         if (is_new) {
@@ -186,7 +191,7 @@ void check_pasting(Rewriter& rewriter) {
                     return name.is_declared() && name.cuda.starts_with(first);
                 });
         }
-        if (paste.is_used ? !paste.builds_toolkit_name : !known->second) continue;
+        if (!known->second) continue;
         rewriter.warn(Concern::PastedName, paste.pieces, macro,
                       fmt::format("'{}' builds a CUDA name with '{}##', which cannot be translated "
                                   "here; make it build HIP's names",

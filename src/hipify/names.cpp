@@ -1,7 +1,6 @@
 #include "hipify/names.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "hipify/text.h"
 
@@ -21,7 +20,8 @@ constexpr std::string_view kKindLabels[] = {"header", "function", "type", "enume
 constexpr std::pair<Role, std::string_view> kWords[] = {
     {Role::DeviceQualifier, "__global__ __device__"},
     {Role::HostQualifier, "__host__"},
-    {Role::Builtin, "__shared__ __constant__ __managed__ __launch_bounds__ blockIdx gridDim"},
+    {Role::Builtin, "__shared__ __managed__ __launch_bounds__ blockIdx gridDim"},
+    {Role::Constant, "__constant__"},
     {Role::ThreadIndex, "threadIdx blockDim thread_rank"},
     {Role::Assembly, "asm __asm __asm__"},
     {Role::Operator, "operator"},
@@ -33,11 +33,15 @@ constexpr std::pair<Role, std::string_view> kWords[] = {
      "CUDA_VERSION CUDART_VERSION __CUDART_API_VERSION __CUDACC_VER__ __CUDACC_VER_MAJOR__ "
      "__CUDACC_VER_MINOR__ __CUDACC_VER_BUILD__ __CUDA_ARCH_LIST__"},
     {Role::Compiler, "__CUDACC__ __CUDACC_RTC__ __NVCC__"},
+    {Role::Switch,
+     "CUDA_API_PER_THREAD_DEFAULT_STREAM __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__"},
+    {Role::HalfType, "half half2 __half __half2"},
     {Role::CallingConvention, "CUDART_CB CUDA_CB CUDARTAPI CUDAAPI"},
     {Role::WarpCall,
      "__shfl __shfl_up __shfl_down __shfl_xor __ballot __activemask __syncwarp __shfl_sync "
      "__shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync __all_sync __any_sync "
      "__match_any_sync __match_all_sync"},
+    {Role::Using, "using"},
     {Role::SymbolLookup, "dlsym GetProcAddress"},
 };
 
@@ -108,7 +112,7 @@ void NameTable::add_unsupported(std::string_view text, Kind kind) {
 /// The slot that holds `text`, or the empty one where it would go.
 std::size_t NameTable::slot_of(std::string_view text) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = std::hash<std::string_view>{}(text)&mask;
+    std::size_t slot = NameHash{}(text)&mask;
     while (slots_[slot] != nullptr && slots_[slot]->cuda != text) slot = (slot + 1) & mask;
     return slot;
 }

@@ -41,12 +41,13 @@ enum class Kind : std::uint8_t {
     Word,   // Not renamed by the table; see Role.
 };
 
-/// Which rule, beyond renaming, an identifier sets off.
+/// Which rule, beyond renaming, a token sets off.
 enum class Role : std::uint8_t {
     None,
     DeviceQualifier,  // __global__, __device__
     HostQualifier,
     Builtin,  // Only CUDA code has it: __shared__, blockIdx.
+    Constant,
     ThreadIndex,
     VectorType,
     Assembly,
@@ -57,9 +58,19 @@ enum class Role : std::uint8_t {
     Architecture,  // __CUDA_ARCH__
     Version,       // CUDA_VERSION and its kin.
     Compiler,      // __CUDACC__ and its kin.
+    Switch,        // A macro that programs define to configure the toolkit.
     CallingConvention,
     WarpCall,  // Shuffles and votes.
     SymbolLookup,
+    Chevrons,    // A `<<` followed by a `<`.
+    DeviceText,  // A string that may hold a kernel.
+    // From here on, only passes of their own look at them.
+    Using,
+    HalfType,
+    Paste,      // ##
+    Scope,      // A `::` before a lower-case word.
+    LaneCount,  // A number that may come from a warp's width.
+    HeaderName,
 };
 
 /// The notes of a row:
@@ -109,9 +120,11 @@ public:
     void add_unsupported(std::string_view text, Kind kind);
 
 private:
-    /// The first three bytes, folded. Few of a program's identifiers open as a toolkit name does.
+    /// The size and first three bytes, folded. Few of a program's names share them with the
+    /// toolkit's.
     static std::size_t opening(std::string_view text) {
-        return (text[0] & 63) << 12 | (text[1] & 63) << 6 | (text[2] & 63);
+        return (text.size() & 7) << 15 | (text[0] & 31) << 10 | (text[1] & 31) << 5 |
+               (text[2] & 31);
     }
     std::size_t slot_of(std::string_view text) const;
     Name& insert(const Name& name);

@@ -10,17 +10,6 @@ std::string_view Outline::text(Span span) const {
     return source_.substr(begin, (*this)[span.end - 1].end() - begin);
 }
 
-Index Outline::before(Index index) const {
-    if (index <= 1 || index >= end()) return 0;
-    const bool edge = tokens_[index].first_on_line &&
-                      (tokens_[index].in_directive || tokens_[index - 1].in_directive);
-    return edge ? 0 : index - 1;
-}
-
-Index Outline::after(Index index) const {
-    return index != 0 && before(index + 1) == index ? index + 1 : 0;
-}
-
 Index Outline::partner(Index index) const {
     const Group& pair = groups_[tokens_[std::min(index, end())].group];
     return pair.open == index ? pair.close : pair.open;

@@ -2,6 +2,7 @@
 // brackets pair up, which #if branch holds what, and where the names of interest are.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -58,14 +59,15 @@ struct Branch {
     Index test = 0;  // The `#` of its own directive.
 };
 
-/// A token that some rule must look at: a known name, a `<<` that may open a launch, a `##`, a
-/// number that may be a warp's width, or a string that may hold device code.
+/// A token that some rule must look at: a known name, or another token that has a Role.
 struct Mark {
     const Name* name = nullptr;  // Null unless the token is an identifier.
     Index token = 0;
     Index group = 0;  // The innermost brackets around it.
     Index branch = 0;
     Index statement = 0;  // The first token of its statement.
+    Role role = Role::None;
+    bool is_declared = false;  // The toolkit declares its name, and HIP does not.
 };
 
 /// Why a compiler would reject the file, whichever branches it took.
@@ -105,10 +107,37 @@ public:
     bool is(Index index, std::string_view spelling) const { return text(index) == spelling; }
     bool is_word(Index index) const { return (*this)[index].is(syntax::TokenKind::Identifier); }
     /// The neighbours of a token, or 0 across the edge of a directive.
-    Index before(Index index) const;
-    Index after(Index index) const;
+    Index before(Index index) const {
+        const syntax::Token& token = (*this)[index];
+        const bool edge =
+            token.first_on_line && (token.in_directive || (*this)[index - 1].in_directive);
+        return edge || token.is(syntax::TokenKind::End) ? 0 : index - 1;
+    }
+    Index after(Index index) const {
+        return index != 0 && before(index + 1) == index ? index + 1 : 0;
+    }
     /// The bracket that pairs with the one at `index`, or 0.
     Index partner(Index index) const;
+
+    /// Calls `visit` with each mark that is `wanted`, in order. In a large file their tokens and
+    /// text have left the cache, so it fetches them for a batch at a time.
+    template <typename Wanted, typename Visit>
+    void for_each_mark(Wanted wanted, Visit visit) const {
+        std::array<const Mark*, 32> batch{};
+        for (auto next = marks_.begin(); next != marks_.end();) {
+            std::size_t count = 0;
+            for (; next != marks_.end() && count < batch.size(); ++next) {
+                batch[count] = &*next;
+                count += wanted(*next) ? 1 : 0;
+            }
+            for (const Mark* mark : std::span(batch.data(), count)) {
+                __builtin_prefetch(source_.data() + tokens_[mark->token - 1].offset);
+                __builtin_prefetch(source_.data() + tokens_[mark->token + 1].offset);
+                __builtin_prefetch(&groups_[mark->group]);
+            }
+            for (const Mark* mark : std::span(batch.data(), count)) visit(*mark);
+        }
+    }
 
     /// The first of `spellings` in `span`, or 0. Looks at no more than kLookLimit tokens.
     Index find(Span span, Texts spellings) const;

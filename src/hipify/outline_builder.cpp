@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "hipify/outline.h"
+#include "syntax/large_buffer.h"
 
 namespace freshet::hipify {
 
@@ -14,18 +15,24 @@ public:
     OutlineBuilder(Outline& outline, const NameTable& names) : out_(outline), names_(names) {}
 
     void build() {
-        out_.tokens_.reserve(out_.source_.size() / 3 + 2);
+        syntax::reserve_large(out_.tokens_, out_.source_.size() / 3 + 2);
+        syntax::reserve_large(out_.groups_, out_.source_.size() / 16);
+        syntax::reserve_large(out_.marks_, out_.source_.size() / 16);
         out_.tokens_.emplace_back();
         out_.groups_.emplace_back();
         out_.branches_.emplace_back();
         if (const std::size_t at = out_.source_.find('\0'); at != std::string_view::npos) {
             reject(at, "a null byte: this is not source text, or is saved as UTF-16");
         }
+        if (const std::size_t at = out_.source_.find('\r');
+            at < out_.source_.size() - 1 && !contains(out_.source_, "\n")) {
+            reject(at, "lines end in a bare carriage return; save the file with LF or CRLF");
+        }
         syntax::Lexer lexer(out_.source_);
         for (;;) {
-            const Token token = lexer.next();
             const auto index = static_cast<Index>(out_.tokens_.size());
-            out_.tokens_.push_back({token});
+            Token& token = out_.tokens_.emplace_back();
+            lexer.read(token);
             if (token.first_on_line && (directive_start_ != 0 || token.in_directive)) {
                 start_line(token, index);
             }
@@ -57,7 +64,8 @@ private:
             case TokenKind::Identifier: take_word(token, index); break;
             case TokenKind::Punctuator: take_punctuator(token, index); break;
             case TokenKind::Number:
-                if (token.length <= 5 && may_be_warp_width(token.text(out_.source_))) mark(index);
+                if (token.length <= 5 && may_be_warp_width(token.text(out_.source_)))
+                    mark(index, Role::LaneCount);
                 break;
             default: take_literal(token, index);
         }
@@ -74,7 +82,7 @@ private:
         if (name == nullptr) return;
         place_.device = place_.device || name->role == Role::DeviceQualifier;
         place_.host = place_.host || name->role == Role::HostQualifier;
-        mark(index, name);
+        mark(index, name->role, name);
     }
 
     void take_punctuator(const Token& token, Index index) {
@@ -93,10 +101,13 @@ private:
                 break;
             case ';': start_statement(index + 1); break;
             case '<':
-                if (out_.is(index - 1, "<<")) mark(index - 1);
+                if (out_.is(index - 1, "<<")) mark(index - 1, Role::Chevrons);
                 break;
             case '\0':
-                if (out_.source_[token.offset] == '#') mark(index);
+                if (out_.source_[token.offset] == '#') mark(index, Role::Paste);
+                if (out_.source_[token.offset] == ':' &&
+                    has_lower_case(out_.source_.substr(token.end(), 1)))
+                    mark(index, Role::Scope);
                 break;
             default: break;
         }
@@ -111,14 +122,16 @@ private:
             if (!token.in_directive && conditionals_.empty()) {
                 reject(token.offset, "this literal has no closing quote");
             }
-        } else if (token.is(TokenKind::HeaderName) ||
-                   (text.size() > 12 && contains_any(text, {"__global__", ".target sm_"}))) {
-            mark(index);
+        } else if (token.is(TokenKind::HeaderName)) {
+            mark(index, Role::HeaderName);
+        } else if (text.size() > 12 && contains_any(text, {"__global__", ".target sm_"})) {
+            mark(index, Role::DeviceText);
         }
     }
 
-    void mark(Index index, const Name* name = nullptr) {
-        out_.marks_.push_back({name, index, place_.group, branch_, place_.statement});
+    void mark(Index index, Role role, const Name* name = nullptr) {
+        out_.marks_.push_back({name, index, place_.group, branch_, place_.statement, role,
+                               name != nullptr && name->is_declared() && name->cuda != name->hip});
     }
 
     void start_statement(Index index) { place_ = {place_.group, index}; }
@@ -160,7 +173,9 @@ private:
                             {std::min(hash + 2, end), end},
                             hash,
                             branch_};
-        if (directive.opens_conditional()) {
+        if (is_one_of(directive.name, {"error", "warning"})) {  // The rest is prose.
+            while (!out_.marks_.empty() && out_.marks_.back().token > hash) out_.marks_.pop_back();
+        } else if (directive.opens_conditional()) {
             conditionals_.push_back({hash, place_});
             open_branch(hash, end);
         } else if (directive.is_test() || is_one_of(directive.name, {"else", "endif"})) {

@@ -20,22 +20,30 @@ public:
 
     Ownership find(const std::vector<OwnName>& imported) {
         const std::vector<Mark>& marks = outline_.marks();
-        std::vector<Index> own_until(marks.size());  // For a declaration, the end of its scope.
-        for (std::size_t i = 0; i < marks.size(); ++i) {
-            if (is_candidate(marks[i])) own_until[i] = declare(marks[i]);
-        }
+        Ownership result{std::vector<bool>(marks.size())};
+        std::unordered_map<Index, Index> scope_ends;  // Of each declaration, by its token.
+        outline_.for_each_mark(is_candidate, [&](const Mark& mark) {
+            result.is_own[&mark - marks.data()] = is_accessed(mark);
+            if (const Index end = declare(mark)) {
+                scope_ends[mark.token] = end;
+                known_.try_emplace(mark.name);
+            }
+        });
         for (const OwnName& own : imported) remember(own);
         for (const OwnName& own : exported_) remember(own);
 
-        Ownership result{std::vector<bool>(marks.size()), {exported_.begin(), exported_.end()}};
-        for (std::size_t i = 0; i < marks.size(); ++i) {
-            if (!is_candidate(marks[i])) continue;
-            if (own_until[i] != 0) {
-                Index& until = known_[marks[i].name].local_until;
-                until = std::max(until, own_until[i]);
-            }
-            result.is_own[i] = own_until[i] != 0 || is_own_use(marks[i]);
-        }
+        result.exported.assign(exported_.begin(), exported_.end());
+        if (known_.empty()) return result;
+
+        outline_.for_each_mark(
+            [&](const Mark& mark) { return mark.is_declared && known_.count(mark.name) != 0; },
+            [&](const Mark& mark) {
+                Known& known = known_[mark.name];
+                const auto scope_end = scope_ends.find(mark.token);
+                const bool declares = scope_end != scope_ends.end();
+                if (declares) known.local_until = std::max(known.local_until, scope_end->second);
+                result.is_own[&mark - marks.data()] = declares || is_own_use(mark, known);
+            });
         return result;
     }
 
@@ -49,10 +57,7 @@ private:
         std::set<std::string, std::less<>> owners;
     };
 
-    static bool is_candidate(const Mark& mark) {
-        return mark.name != nullptr && mark.name->is_declared() &&
-               mark.name->hip != mark.name->cuda;
-    }
+    static bool is_candidate(const Mark& mark) { return mark.is_declared; }
 
     void remember(const OwnName& own) {
         Known& known = known_[own.name];
@@ -123,6 +128,8 @@ private:
         if (!mark.name->supported() || retyped || mark.name->kind == Kind::Guard) return false;
         if (outline_.is_conditional(mark.branch)) return true;
         if (scope.kind != Scope::Kind::File || what == Declares::Variable) return false;
+        // Once CUDA has dropped a name, it is free for programs to take.
+        if (what != Declares::Type && mark.name->has_note("removed")) return false;
         if (what == Declares::Macro) return visible_.has(mark.name->family);
         if (what == Declares::Function && mark.name->kind == Kind::Function &&
             visible_.has(mark.name->family)) {
@@ -135,18 +142,30 @@ private:
         return std::any_of(before.begin(), before.end(), [&](const Mark& other) {
             return is_candidate(other) && other.name != mark.name &&
                    exported_.count({other.name, Reach::Global}) == 0 &&
-                   (what == Declares::Type || mark.name->kind == Kind::Function);
+                   (what == Declares::Type ||
+                    (mark.name->kind == Kind::Function && other.name->family == mark.name->family));
         });
     }
 
-    bool is_own_use(const Mark& mark) {
-        const Index previous = outline_.before(mark.token);
-        const bool accessed = outline_[previous].is('.') || outline_.is(previous, "->");
-        const auto found = known_.empty() ? known_.end() : known_.find(mark.name);
-        if (found == known_.end()) return accessed;
-        Known& known = found->second;
-        if (accessed) return !known.owners.empty() || !known.listed;
-        if (outline_.is(previous, "::")) return is_own_qualified(mark, known);
+    /// The toolkit's names are not members, so one after `.` or `->` is the program's.
+    bool is_accessed(const Mark& mark) const {
+        if (!outline_.is(mark.token - 1, "->")) return outline_[mark.token - 1].is('.');
+        return !may_be_return_type(mark);
+    }
+
+    /// `auto f() -> cudaError_t`, unless a member of that name shows it to be `f()->member`.
+    bool may_be_return_type(const Mark& mark) const {
+        return mark.name->kind == Kind::Type && outline_.is(mark.token - 1, "->") &&
+               is_one_of(outline_.text(mark.token - 2),
+                         {")", "const", "noexcept", "mutable", "__device__"});
+    }
+
+    bool is_own_use(const Mark& mark, Known& known) {
+        if (may_be_return_type(mark) && !known.owners.empty()) {
+            return !outline_[mark.token + 1].is('{') && !outline_.is_word(mark.token + 1);
+        }
+        if (is_accessed(mark)) return !known.owners.empty() || !known.listed;
+        if (outline_.is(mark.token - 1, "::")) return is_own_qualified(mark, known);
         if (known.only_variables && used_as_type(mark)) return false;
         return known.global || mark.token < known.local_until ||
                (!known.owners.empty() && is_within_owner(mark, known));
@@ -198,9 +217,9 @@ private:
     const std::set<std::string_view>& used_namespaces() {
         if (used_namespaces_) return *used_namespaces_;
         used_namespaces_.emplace();
-        for (Index at = 1; at < outline_.end(); ++at) {
-            if (!outline_.is(at, "using") || !outline_.is(at + 1, "namespace")) continue;
-            if (const Index end = outline_.find({at, outline_.end()}, {";"})) {
+        for (const Mark& mark : outline_.marks()) {
+            if (mark.role != Role::Using || !outline_.is(mark.token + 1, "namespace")) continue;
+            if (const Index end = outline_.find({mark.token, outline_.end()}, {";"})) {
                 used_namespaces_->insert(outline_.text(end - 1));
             }
         }

@@ -92,8 +92,11 @@ private:
 
     void add(const std::string& input, const std::string& output) {
         // A file that is named twice for one output is translated once.
-        if (seen_.emplace(identity_of(input), identity_of(output)).second) {
-            plan_.jobs.push_back({input, writes_nothing() ? "" : output});
+        const std::string identity = identity_of(input);
+        const std::string target = options_.in_place ? identity : identity_of(output);
+        if (seen_.emplace(identity, target).second) {
+            plan_.jobs.push_back({input, identity, writes_nothing() ? "" : output});
+            targets_.push_back(target);
         }
     }
 
@@ -155,10 +158,9 @@ private:
         std::set<std::string> inputs;
         for (const auto& [input, output] : seen_) inputs.insert(input);
         std::map<std::string, std::string> writers;
-        const auto claim = [&](const std::string& output, const std::string& writer,
-                               bool may_be_input) {
+        const auto claim = [&](const std::string& output, const std::string& identity,
+                               const std::string& writer, bool may_be_input) {
             if (output.empty() || output == kStandardStream) return;
-            const std::string identity = identity_of(output);
             if (!may_be_input && inputs.count(identity) != 0) {
                 throw UsageError(fmt::format(
                     "'{}' is an input and would be overwritten; --inplace does that with a backup",
@@ -169,13 +171,16 @@ private:
                                              earlier->second, writer, output));
             }
         };
-        for (const Job& job : plan_.jobs) claim(job.output, job.input, options_.in_place);
-        claim(plan_.statistics_file, "the statistics", false);
-        claim(options_.report, "the report", false);
+        for (std::size_t at = 0; at < targets_.size(); ++at) {
+            claim(plan_.jobs[at].output, targets_[at], plan_.jobs[at].input, options_.in_place);
+        }
+        claim(plan_.statistics_file, identity_of(plan_.statistics_file), "the statistics", false);
+        claim(options_.report, identity_of(options_.report), "the report", false);
     }
 
     const Options& options_;
     Plan plan_;
+    std::vector<std::string> targets_;  // The identity of each job's output.
     std::set<std::pair<std::string, std::string>> seen_;
 };
 

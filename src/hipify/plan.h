@@ -10,8 +10,9 @@ namespace freshet::hipify {
 
 struct Job {
     std::string input;
-    std::string output;  // Empty if nothing is to be written.
-    bool echo = false;   // Also print the result.
+    std::string identity;  // Of the input.
+    std::string output;    // Empty if nothing is to be written.
+    bool echo = false;     // Also print the result.
 };
 
 struct Plan {

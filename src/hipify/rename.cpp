@@ -90,8 +90,8 @@ void note_use(Rewriter& rewriter, const Mark& mark) {
         rewriter.need_runtime(mark, RuntimeNeed::HostApi);
     }
     const bool host_api = name.family <= Family::Driver || name.family == Family::Blas;
-    if (host_api && name.kind == Kind::Function && rewriter.code.group(mark.group).on_device &&
-        !name.cuda.starts_with("make_")) {
+    if (host_api && name.supported() && name.kind == Kind::Function &&
+        rewriter.code.group(mark.group).on_device && !name.cuda.starts_with("make_")) {
         rewriter.warn(Concern::DeviceCall, mark.token,
                       fmt::format("'{}' is called in device code, which HIP does not allow; move "
                                   "the call to the host",
@@ -168,16 +168,6 @@ void rewrite_thrust(Rewriter& rewriter, Index token) {
     }
 }
 
-/// `aliases` are the names that the file gives to the namespace.
-void check_groups(Rewriter& rewriter, const std::set<std::string_view>& aliases) {
-    const Outline& code = rewriter.code;
-    for (Index at = 2; at < code.end(); ++at) {
-        if (code[at].length == 2 && code.is(at, "::") && aliases.count(code.text(at - 1)) != 0) {
-            count_member(rewriter, "cooperative_groups", {at - 1, at});
-        }
-    }
-}
-
 }  // namespace
 
 void rewrite_name(Rewriter& rewriter, const Mark& mark) {
@@ -209,19 +199,23 @@ void rewrite_namespaces(Rewriter& rewriter) {
     const Outline& code = rewriter.code;
     std::vector<const Mark*> cub;
     std::set<std::string_view> group_aliases;
-    for (const Mark& mark : code.marks()) {
-        if (mark.name == nullptr) continue;
-        if (mark.name->role == Role::CubNamespace) {
+    const auto is_wanted = [&](const Mark& mark) {
+        return mark.role == Role::Scope ||
+               (mark.role >= Role::CubNamespace && mark.role <= Role::GroupsNamespace);
+    };
+    code.for_each_mark(is_wanted, [&](const Mark& mark) {
+        if (mark.role == Role::CubNamespace) {
             cub.push_back(&mark);
-        } else if (mark.name->role == Role::ThrustNamespace) {
+        } else if (mark.role == Role::ThrustNamespace) {
             rewrite_thrust(rewriter, mark.token);
-        } else if (mark.name->role == Role::GroupsNamespace) {
+        } else if (mark.role == Role::GroupsNamespace) {
             group_aliases.insert(mark.name->cuda);
             if (code[mark.token - 1].is('=')) group_aliases.insert(code.text(mark.token - 2));
+        } else if (group_aliases.count(code.text(mark.token - 1)) != 0) {
+            count_member(rewriter, "cooperative_groups", {mark.token - 1, mark.token});
         }
-    }
+    });
     rewrite_cub(rewriter, cub);
-    if (!group_aliases.empty()) check_groups(rewriter, group_aliases);
 }
 
 }  // namespace freshet::hipify

@@ -4,13 +4,6 @@
 
 namespace freshet::hipify {
 
-std::string_view Rewriter::newline() const {
-    const std::size_t first = code.source().find('\n');
-    const bool crlf =
-        first != std::string_view::npos && first > 0 && code.source()[first - 1] == '\r';
-    return crlf ? "\r\n" : "\n";
-}
-
 std::size_t Rewriter::line_start(Index token) const {
     const std::string_view before = code.source().substr(0, code[token].offset);
     const std::size_t start = before.find_last_not_of(" \t") + 1;

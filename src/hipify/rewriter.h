@@ -19,6 +19,7 @@ struct Rewriter {
     const NameTable& names;
     const Setting& setting;
     Translation& result;
+    std::string_view newline;
 
     std::vector<bool> is_own;  // For each mark.
     RuntimeNeed runtime_need = RuntimeNeed::None;
@@ -36,8 +37,7 @@ struct Rewriter {
     }
     /// Made on first use: few files need them.
     const Variables& variables();
-    /// The file's line end.
-    std::string_view newline() const;
+
     /// Where a line may be inserted before a token that is first on its line.
     std::size_t line_start(Index token) const;
     /// Past the line end that follows a token that is last on its line, and past any comment.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string_view>
 
@@ -10,7 +12,13 @@ namespace freshet::hipify {
 using Texts = std::initializer_list<std::string_view>;
 
 inline bool is_one_of(std::string_view text, Texts choices) {
-    return std::find(choices.begin(), choices.end(), text) != choices.end();
+    // Most choices differ in size or first byte, which saves a call to memcmp.
+    for (const std::string_view choice : choices) {
+        if (choice.size() == text.size() &&
+            (text.empty() || (choice[0] == text[0] && choice == text)))
+            return true;
+    }
+    return false;
 }
 
 inline bool contains(std::string_view text, std::string_view part) {
@@ -33,6 +41,29 @@ inline bool ends_with_any(std::string_view text, Texts ends) {
 inline bool has_lower_case(std::string_view text) {
     return std::any_of(text.begin(), text.end(), [](char c) { return c >= 'a' && c <= 'z'; });
 }
+
+/// Hashes a name by its size and three words of it, which tell the toolkit's names apart.
+struct NameHash {
+    std::size_t operator()(std::string_view name) const noexcept {
+        std::uint64_t hash = name.size();
+        const auto mix = [&](std::uint64_t word) {
+            hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+            hash ^= hash >> 32;
+        };
+        if (name.size() < sizeof hash) {
+            for (const char c : name) hash = hash << 8 | static_cast<unsigned char>(c);
+        } else {
+            const std::size_t last = name.size() - sizeof hash;
+            for (const std::size_t at : {std::size_t{0}, last / 2, last}) {
+                std::uint64_t word = 0;
+                std::memcpy(&word, name.data() + at, sizeof word);
+                mix(word);
+            }
+        }
+        mix(0);
+        return hash;
+    }
+};
 
 /// Removes and returns the text before the first `separator`, which it removes too.
 inline std::string_view take_field(std::string_view& text, char separator) {

@@ -17,18 +17,20 @@ public:
     explicit TypeChecker(Rewriter& rewriter) : rewriter_(rewriter), code_(rewriter.code) {}
 
     void check() {
-        for (const Mark& mark : code_.marks()) {
-            if (!rewriter_.is_toolkit(mark)) continue;
-            if (mark.name->role == Role::Operator) {
+        const auto is_wanted = [&](const Mark& mark) {
+            return mark.role == Role::Operator ||
+                   (mark.is_declared && rewriter_.is_toolkit(mark) &&
+                    (mark.name->hip == "hipError_t" || mark.name->hip == "hipDeviceptr_t"));
+        };
+        code_.for_each_mark(is_wanted, [&](const Mark& mark) {
+            if (mark.role == Role::Operator) {
                 check_vector_operator(rewriter_, mark);
-            } else if (mark.name->kind != Kind::Type) {
-                continue;
             } else if (mark.name->hip == "hipError_t") {
                 check_result_overload(mark);
-            } else if (mark.name->hip == "hipDeviceptr_t") {
+            } else {
                 remember_pointers(mark);
             }
-        }
+        });
         if (!pointers_.empty()) check_pointer_arithmetic();
     }
 
@@ -95,7 +97,12 @@ private:
                 known_until[code_.text(next->begin)] = next->end;
                 all_known_until = std::max(all_known_until, next->end);
             }
-            if (at >= all_known_until || !code_.is_word(at)) continue;
+            if (at >= all_known_until) {
+                if (next == pointers_.end()) return;
+                at = next->begin - 1;
+                continue;
+            }
+            if (!code_.is_word(at)) continue;
             const bool beside_sign = code_[at + 1].is(syntax::TokenKind::Punctuator);
             if (!beside_sign || !is_in_arithmetic(at)) continue;
             const auto found = known_until.find(code_.text(at));

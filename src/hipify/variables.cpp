@@ -1,45 +1,52 @@
 #include "hipify/variables.h"
 
 namespace freshet::hipify {
+namespace {
+
+constexpr Index kLongestDeclaration = 16;
+
+/// Adds the names in `... a, b = 0;` from `first` on, unless they are arrays or functions.
+void add_declarators(const Outline& code, Index first,
+                     std::unordered_set<std::string_view>& names) {
+    for (Index at = first; at < first + kLongestDeclaration; ++at) {
+        const syntax::Token& token = code[at];
+        if (token.is('(') || token.is('[')) return;
+        if (!token.is(',') && !token.is(';') && !token.is('=') && !token.is(')') && !token.is('{'))
+            continue;
+        names.insert(code.text(at - 1));
+        if (!token.is(',') || !(code[at + 2].is(',') || code[at + 2].is(';'))) return;
+    }
+}
+
+}  // namespace
 
 Variables::Variables(const Outline& code) {
-    for (Index at = 1; at < code.end(); ++at) {
-        if (code.is(at, "const")) {
-            add_declarators(code, at + 1, PointsToConstant);
-        } else if (code.is(at, "void") && code[at + 1].is('*')) {
-            add_declarators(code, at + 1, VoidPointer);
-        }
-    }
-    for (const Mark& mark : code.marks()) {
-        if (mark.name == nullptr) continue;
-        if (mark.name->hip == "hipMemLocation") {
-            add_declarators(code, mark.token + 1, Location);
-        } else if (is_one_of(mark.name->cuda, {"__device__", "__constant__"})) {
-            add_declarators(code, mark.token + 1, SingleSymbol);
-        }
-    }
+    code.for_each_mark(
+        [](const Mark& mark) {
+            return mark.role == Role::DeviceQualifier || mark.role == Role::Constant ||
+                   (mark.is_declared && mark.name->hip == "hipMemLocation");
+        },
+        [&](const Mark& mark) {
+            add_declarators(code, mark.token + 1, mark.is_declared ? locations : single_symbols);
+        });
 }
 
-bool Variables::has(std::string_view name, Trait trait) const {
-    const auto found = traits_.find(name);
-    return found != traits_.end() && (found->second & trait) != 0;
-}
-
-/// Gives `trait` to the first name declared from `first` on, and to those in `, *b, c` after it.
-void Variables::add_declarators(const Outline& code, Index first, Trait trait) {
-    constexpr Index kLongestDeclaration = 16;
-    for (Index at = first; at < first + kLongestDeclaration; ++at) {
-        const char sign = code[at].single;
-        if (sign == '(') return;
-        if (sign == '<') at = std::max(at, code.template_end(at));
-        if (sign == '\0' || !contains(",;=){[", {&sign, 1})) continue;
-        if (code.is_word(at - 1) && (sign != '[' || trait != SingleSymbol)) {
-            traits_[code.text(at - 1)] |= trait;
+Span declared_type(const Outline& code, Index use) {
+    constexpr Index kReach = 8 * kLookLimit;
+    const std::string_view name = code.text(use);
+    for (Index at = use - 1; at > 1 && use - at < kReach; --at) {
+        if (code[at].length != name.size() || !code.is(at, name)) continue;
+        // Back over `const std::vector<T>&`, or the `float *a, *` of a later declarator.
+        Index first = at;
+        while (at - first < kLongestDeclaration && code.before(first) != 0 &&
+               (code.is_word(first - 1) ||
+                is_one_of(code.text(first - 1), {"*", "&", "::", "<", ">"}) ||
+                (code[first - 1].is(',') && code[first].is('*')))) {
+            --first;
         }
-        const bool is_next_parameter =
-            code.is_word(at + 1) && !code[at + 2].is(',') && !code[at + 2].is(';');
-        if (sign != ',' || is_next_parameter) return;
+        if (first < at && code.is_word(first) && !code.is(first, "return")) return {first, at};
     }
+    return {};
 }
 
 }  // namespace freshet::hipify

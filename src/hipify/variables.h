@@ -1,32 +1,23 @@
 // The little about variables' types that adapting a call needs.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "hipify/outline.h"
 
 namespace freshet::hipify {
 
-/// Knows a file's declarations by name alone, so a trait of one is a trait of all that share it.
-class Variables {
-public:
-    enum Trait : std::uint8_t {
-        VoidPointer = 1,
-        PointsToConstant = 2,  // Also a constant array or container.
-        Location = 4,          // A cudaMemLocation.
-        SingleSymbol = 8,      // In device memory, and not an array.
-    };
-
+/// Variables of the toolkit's own kinds, known by name alone throughout a file.
+struct Variables {
     explicit Variables(const Outline& code);
 
-    bool has(std::string_view name, Trait trait) const;
-
-private:
-    void add_declarators(const Outline& code, Index first, Trait trait);
-
-    std::unordered_map<std::string_view, std::uint8_t> traits_;
+    std::unordered_set<std::string_view> locations;       // Each a cudaMemLocation.
+    std::unordered_set<std::string_view> single_symbols;  // In device memory, and not arrays.
 };
+
+/// What stands before the name in the nearest declaration of the variable at `use`, such as
+/// `const float*`. Empty if none is near.
+Span declared_type(const Outline& code, Index use);
 
 }  // namespace freshet::hipify

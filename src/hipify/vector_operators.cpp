@@ -13,7 +13,7 @@ namespace {
 /// The vector type of a parameter, or nothing if it has another type.
 std::string_view vector_type(const Outline& code, Span parameter) {
     for (const Mark& mark : code.marks_in(parameter)) {
-        const bool is_vector = mark.name != nullptr && mark.name->role == Role::VectorType;
+        const bool is_vector = mark.role == Role::VectorType;
         if (is_vector && mark.name->cuda != "dim3" && code.find(parameter, {"<", "*"}) == 0) {
             return mark.name->cuda;
         }
@@ -53,7 +53,7 @@ bool hide_from_amd(Rewriter& rewriter, Span definition) {
         code.find(definition, {"#", "template", "friend"}) != 0) {
         return false;
     }
-    const std::string_view newline = rewriter.newline();
+    const std::string_view newline = rewriter.newline;
     const std::size_t end = rewriter.line_end(definition.end - 1);
     rewriter.result.edits.insert(rewriter.line_start(definition.begin),
                                  fmt::format("#ifndef __HIP_PLATFORM_AMD__{}", newline));

@@ -32,15 +32,19 @@ public:
     explicit WarpChecker(Rewriter& rewriter) : rewriter_(rewriter), code_(rewriter.code) {}
 
     void check() {
-        for (const Mark& mark : code_.marks()) {
-            if (mark.name == nullptr) {
-                if (code_[mark.token].is(syntax::TokenKind::Number)) check_number(mark);
-            } else if (mark.name->role == Role::ThreadIndex) {
+        const auto is_wanted = [](const Mark& mark) {
+            return mark.role == Role::LaneCount || mark.role == Role::ThreadIndex ||
+                   mark.role == Role::WarpCall;
+        };
+        code_.for_each_mark(is_wanted, [&](const Mark& mark) {
+            if (mark.role == Role::LaneCount) {
+                check_number(mark);
+            } else if (mark.role == Role::ThreadIndex) {
                 remember_index(mark);
-            } else if (mark.name->role == Role::WarpCall && code_[mark.token + 1].is('(')) {
+            } else if (code_[mark.token + 1].is('(')) {
                 check_call(mark);
             }
-        }
+        });
     }
 
 private:
@@ -169,7 +173,7 @@ private:
 
     Rewriter& rewriter_;
     const Outline& code_;
-    std::unordered_map<std::string_view, Index> index_until_;
+    std::unordered_map<std::string_view, Index, NameHash> index_until_;
 };
 
 }  // namespace

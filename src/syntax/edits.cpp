@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "syntax/large_buffer.h"
+
 namespace freshet::syntax {
 
 void Edits::replace(std::size_t offset, std::size_t length, std::string_view text) {
@@ -17,7 +19,7 @@ void Edits::insert_first(std::size_t offset, std::string_view text) {
 
 std::vector<Edits::Edit> Edits::ordered() const {
     std::vector<Edit> edits;
-    edits.reserve(entries_.size());
+    reserve_large(edits, entries_.size());
     for (const Entry& entry : entries_) {
         edits.push_back(
             {entry.offset, entry.length, {texts_.data() + entry.text_offset, entry.text_length}});
@@ -43,7 +45,7 @@ std::vector<Edits::Edit> Edits::ordered() const {
 
 std::string Edits::apply(std::string_view original) const {
     std::string result;
-    result.reserve(original.size() + texts_.size());
+    reserve_large(result, original.size() + texts_.size());
     std::size_t copied = 0;
     for (const Edit& edit : ordered()) {
         result += original.substr(copied, edit.offset - copied);

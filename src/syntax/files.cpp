@@ -13,6 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "syntax/large_buffer.h"
+
 namespace freshet::syntax {
 namespace {
 
@@ -66,6 +68,7 @@ std::string read_file(const std::string& path) {
         if (wanted > kFileSizeLimit || size == kFileSizeLimit) {
             throw FileError(fmt::format("cannot read '{}': it is 2 GiB or larger", path));
         }
+        reserve_large(bytes, wanted);
         bytes.resize(wanted);
         while (size < wanted) {
             const ssize_t count = read(file.get(), bytes.data() + size, wanted - size);

@@ -1,7 +1,6 @@
 #include "syntax/lexer.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "syntax/source.h"
@@ -9,24 +8,7 @@
 namespace freshet::syntax {
 namespace {
 
-enum CharClass : std::uint8_t { kOther, kLone, kBlank, kLetter, kDigit };
-
-constexpr std::array<CharClass, 256> kClasses = [] {
-    std::array<CharClass, 256> classes{};
-    for (int c = 0; c < 256; ++c) {
-        if (((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c > 127) {
-            classes[c] = kLetter;
-        } else if (c >= '0' && c <= '9') {
-            classes[c] = kDigit;
-        }
-    }
-    for (char c : std::string_view(" \t\r\f\v")) classes[c] = kBlank;
-    for (char c : std::string_view("()[]{},;?~")) classes[c] = kLone;
-    return classes;
-}();
-
-CharClass class_of(char c) { return kClasses[static_cast<unsigned char>(c)]; }
-bool is_word_char(char c) { return class_of(c) >= kLetter; }
+using namespace lexer_detail;
 
 const char* find_byte(const char* from, const char* end, char byte) {
     const void* found = std::memchr(from, byte, end - from);
@@ -83,12 +65,11 @@ Lexer::Lexer(std::string_view text, std::uint32_t start)
       at_(begin_ + std::max(start, byte_order_mark_size(text))),
       end_(begin_ + text.size()) {}
 
-Token Lexer::next() {
+void Lexer::read_any(Token& token) {
     skip_gap();
-    Token token;
     token.offset = static_cast<std::uint32_t>(at_ - begin_);
     token.first_on_line = line_start_ || at_ == end_;
-    if (at_ == end_) return token;
+    if (at_ == end_) return;
 
     const char c = *at_;
     const CharClass kind = class_of(c);
@@ -113,7 +94,6 @@ Token Lexer::next() {
         follow_directive(token);
     }
     line_start_ = false;
-    return token;
 }
 
 void Lexer::follow_directive(const Token& token) {
@@ -192,7 +172,7 @@ void Lexer::read_word(Token& token) {
     const char* start = at_;
     const char* at = at_;
     for (;;) {
-        while (at < end_ && is_word_char(*at)) ++at;
+        at = word_end(at, end_);
         const char* next = after_splices(at);
         if (next == at || !is_word_char(peek(next))) break;
         token.spliced = true;
@@ -293,7 +273,7 @@ std::vector<Token> tokenize(std::string_view text) {
     tokens.reserve(text.size() / 4 + 1);
     Lexer lexer(text);
     do {
-        tokens.push_back(lexer.next());
+        lexer.read(tokens.emplace_back());
     } while (!tokens.back().is(TokenKind::End));
     return tokens;
 }

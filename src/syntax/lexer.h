@@ -2,9 +2,12 @@
 // directives and every #if branch come out as tokens. Comments and spaces lie between tokens.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace freshet::syntax {
@@ -48,11 +51,18 @@ public:
     explicit Lexer(std::string_view text, std::uint32_t start = 0);
 
     /// The next token; at the end of the text, always an empty End token.
-    Token next();
+    Token next() {
+        Token token;
+        read(token);
+        return token;
+    }
+    /// The same, into a new token. Filling one where it is kept is twice as fast as copying it.
+    void read(Token& token);
 
 private:
     enum class Expect : std::uint8_t { Anything, DirectiveName, OpenParenthesis, HeaderName };
 
+    void read_any(Token& token);
     void skip_gap();
     void read_word(Token& token);
     void read_number(Token& token);
@@ -73,6 +83,76 @@ private:
     bool in_directive_ = false;
     Expect expect_ = Expect::Anything;
 };
+
+namespace lexer_detail {
+
+/// A kLone is always a token by itself; a kSign may start a longer one, or a comment.
+enum CharClass : std::uint8_t { kOther, kLone, kSign, kBlank, kLetter, kDigit };
+
+inline constexpr std::array<CharClass, 256> kClasses = [] {
+    std::array<CharClass, 256> classes{};
+    for (int c = 0; c < 256; ++c) {
+        if (((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c > 127) {
+            classes[c] = kLetter;
+        } else if (c >= '0' && c <= '9') {
+            classes[c] = kDigit;
+        }
+    }
+    for (char c : std::string_view(" \t\r\f\v")) classes[c] = kBlank;
+    for (char c : std::string_view("()[]{},;?~")) classes[c] = kLone;
+    for (char c : std::string_view("+-*/%&|^!=<>.:")) classes[c] = kSign;
+    return classes;
+}();
+
+inline CharClass class_of(char c) { return kClasses[static_cast<unsigned char>(c)]; }
+inline bool is_word_char(char c) { return class_of(c) >= kLetter; }
+
+/// The end of the run of word characters at `at`.
+inline const char* word_end(const char* at, const char* end) {
+#ifdef __SSE2__
+    using Bytes = signed char __attribute__((vector_size(16)));
+    using Flags = char __attribute__((vector_size(16)));
+    for (Bytes bytes; end - at >= 16; at += 16) {
+        std::memcpy(&bytes, at, sizeof bytes);
+        const Bytes lower = bytes | 32;
+        const auto in_word = ((lower >= 'a') & (lower <= 'z')) | ((bytes >= '0') & (bytes <= '9')) |
+                             (bytes == '_') | (bytes == '$') | (bytes < 0);
+        const int mask = __builtin_ia32_pmovmskb128(Flags(in_word));
+        if (mask != 0xFFFF) return at + __builtin_ctz(~mask);
+    }
+#endif
+    while (at < end && is_word_char(*at)) ++at;
+    return at;
+}
+
+}  // namespace lexer_detail
+
+/// Plain words and one-character punctuators, which are nine tokens in ten, are read here, inline.
+[[gnu::always_inline]] inline void Lexer::read(Token& token) {
+    using namespace lexer_detail;
+    if (in_directive_) return read_any(token);
+    const char* start = at_;
+    start += peek(start) == ' ' ? 1 : 0;  // Without a branch, which would be unpredictable.
+    for (; start < end_ && (*start == ' ' || *start == '\n'); ++start)
+        line_start_ |= *start == '\n';
+    at_ = start;
+    const CharClass kind = class_of(peek(start));
+    const char* stop = start + 1;
+    if (kind == kLetter) {
+        stop = word_end(stop, end_);
+        if (stop == end_ || (class_of(*stop) == kOther && *stop != '\n')) return read_any(token);
+    } else if (kind != kLone) {
+        const CharClass second = kind == kSign ? class_of(peek(stop)) : kOther;
+        if (second != kBlank && second != kLetter && second != kLone) return read_any(token);
+    }
+    at_ = stop;
+    const bool is_word = kind == kLetter;
+    token.offset = static_cast<std::uint32_t>(start - begin_);
+    token.length = static_cast<std::uint32_t>(stop - start);
+    token.single = is_word ? '\0' : *start;
+    token.kind = is_word ? TokenKind::Identifier : TokenKind::Punctuator;
+    token.first_on_line = std::exchange(line_start_, false);
+}
 
 /// Every token of `text`, closed by one End token.
 std::vector<Token> tokenize(std::string_view text);

@@ -49,6 +49,10 @@ TEST(OwnNames, AreNeitherRenamedNorWarnedAbout) {
         "enum Outcome { CUDA_SUCCESS }; int ok = CUDA_SUCCESS;",
         "void f(float* cudaArray, int cudaError) { cudaArray[cudaError] = 0; }",
         "void f(Pool& pool) { pool.cudaFree(); (&pool)->cudaMalloc(1); }",
+        "void f() { int n, cudaError = 0; float *a, *cudaArray; g(cudaError, cudaArray); }",
+        "inline void cudaLaunch(Job job) {} void f() { cudaLaunch({}); }",
+        "struct A { int cudaError; }; int n = get()->cudaError;",
+        "#error cudaMalloc needs CUDA_VERSION 9\n",
         "void nvtxRangePop() {}\nvoid f() { nvtxRangePop(); }",
         "#ifndef _COOPERATIVE_GROUPS_H_\n#define _COOPERATIVE_GROUPS_H_\nint x;\n#endif\n",
         "#if __CUDA\n#define __grid_constant__\n#endif\nvoid f(__grid_constant__ int x);",
@@ -87,6 +91,8 @@ TEST(OwnNames, DoNotIncludeUsesOrRestatementsOfTheToolkit) {
          "void f(const hipStream_t, IN hipEvent_t); API hipError_t (*g)(int);"},
         {"struct Api { DECLARE(cuInit) }; int r = api.cuInit(0);",
          "struct Api { DECLARE(hipInit) }; int r = api.hipInit(0);"},
+        {"auto f = []() -> cudaError_t { return g(); }; auto h() const -> CUstream;",
+         "auto f = []() -> hipError_t { return g(); }; auto h() const -> hipStream_t;"},
         {"#define gpuFree cudaFree\n#define OK (cudaSuccess)\n",
          "#define gpuFree hipFree\n#define OK (hipSuccess)\n"},
     });
@@ -242,6 +248,8 @@ TEST(Libraries, GetTheirNamespacesAndMacros) {
         {"#include <cublas_v2.h>\nauto f = cublasCgemm;",
          "#ifndef HIPBLAS_V2\n#define HIPBLAS_V2\n#endif\n#include <hipblas/hipblas.h>\n"
          "auto f = hipblasCgemm;"},
+        {"#include <cuda_bf16.h>\n__half h;",
+         "#include <hip/hip_fp16.h>\n#include <hip/hip_bf16.h>\n__half h;"},
         {"switch (s) { case CUFFT_LICENSE_ERROR: return 1; }",
          "switch (s) { /* case CUFFT_LICENSE_ERROR: */ return 1; }"},
     });
@@ -255,6 +263,8 @@ TEST(Macros, ThatAskAboutTheCompilerAskHip) {
          "#elif __HIP_DEVICE_COMPILE__ > 0\n#endif\n"},
         {"#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600\n#endif\n",
          "#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600\n#endif\n"},
+        {"#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n",
+         "#define HIP_API_PER_THREAD_DEFAULT_STREAM\n"},
         {"void CUDART_CB done(void*);", "void done(void*);"},
     });
     expect_untouched({"#if defined(__CUDACC__) && !defined(__HIPCC__)\n#endif\n",
@@ -344,7 +354,8 @@ TEST(BrokenFiles, AreRefusedAtTheFault) {
                                          {"x\n#if A\n"sv, 2},
                                          {"#endif"sv, 0},
                                          {"s = \"a\n"sv, 4},
-                                         {"ab\0"sv, 2}}) {
+                                         {"ab\0"sv, 2},
+                                         {"//\rx"sv, 2}}) {
         const auto flaw = translate(source, built_in_names()).flaw;
         ASSERT_TRUE(flaw) << source;
         EXPECT_EQ(flaw->offset, offset) << source;

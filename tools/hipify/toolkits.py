@@ -35,7 +35,7 @@ CUDA_HEADERS = """cuda.h cuda_runtime.h cuda_profiler_api.h cudaProfiler.h cudaG
     cudnn.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h""".split()
 
 PUBLIC_NAME = re.compile(r"(make_)?(cu|CU|nvrtc|NVRTC|nvJit|NVJIT|nvtx|NVTX|nccl|NCCL|__nv_|__NV_"
-                         r"|nv_b|PFN_cu|libraryProp|mtgp32_)")
+                         r"|nv_[bh]|PFN_cu|libraryProp|mtgp32_)")
 PRIVATE_NAME = re.compile(r".*(_H_*|_HPP_*|_ptsz|_ptds|API)$|.*_internal|curand__|CUDART_DEVICE$|.*INTERNAL_[^E]|.*DEPREC"
                           r"|__NV_(?!E\d|NOSAT|SATF)|__nv_(?!bfloat|fp\d|cvt_|satur|half)")
 DEVICE_HEADERS = ["crt/device_functions.h", "crt/device_double_functions.h", "crt/sm_*_rt.h",
