@@ -9,9 +9,11 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[2] / "tests/hipify"
+SOURCES = {".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".hpp", ".inl"}
 MEGABYTE = 10**6
 
 
@@ -38,11 +40,13 @@ def make_inputs(scratch: Path) -> Iterator[tuple[str, Path]]:
 
 
 def best_seconds(command: Sequence[str | Path], runs: int) -> float:
+    """Gives each run an output that does not exist yet."""
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            subprocess.run([*command, "-o", f"{folder}/out"], check=True, stderr=subprocess.DEVNULL)
+            times.append(time.perf_counter() - start)
     return min(times)
 
 
@@ -52,25 +56,27 @@ def show(label: str, size: int, seconds: float) -> None:
 
 
 def size_of(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    return sum(file.stat().st_size for file in (path, *path.rglob("*"))
+               if file.is_file() and file.suffix in SOURCES)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("freshet", type=Path)
     parser.add_argument("--perl", type=Path, help="the hipify-perl script")
+    parser.add_argument("--also", type=Path, action="append", default=[], metavar="PATH",
+                        help="a file or folder of your own to time as well")
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
-        for label, path in make_inputs(Path(folder)):
+        for label, path in chain(make_inputs(Path(folder)), ((p.name, p) for p in options.also)):
             size = size_of(path)
-            output = Path(folder) / ("out" if path.is_dir() else "out.hip")
-            show(label, size, best_seconds([options.freshet, "hipify", "-j1", path, "-o", output],
+            show(label, size, best_seconds([options.freshet, "hipify", "-j1", path],
                                            20 if size < 2 * MEGABYTE else 3))
             if options.perl and size < 2 * MEGABYTE:
                 flags = ["-quiet-warnings"] if size > MEGABYTE else []
                 show(" ".join(["  hipify-perl", *flags]), size,
-                     best_seconds(["perl", options.perl, *flags, path, "-o", output], 1))
+                     best_seconds(["perl", options.perl, *flags, path], 1))
 
 
 if __name__ == "__main__":

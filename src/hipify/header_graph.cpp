@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "hipify/identities.h"
 #include "syntax/files.h"
 
 namespace freshet::hipify {
@@ -82,7 +83,7 @@ private:
     std::size_t resolve(const std::string& includer, const Include& include) {
         const std::string path = search_.find(includer, include);
         if (path.empty()) return nearest_input(includer, include.path);
-        const auto [found, is_new] = by_identity_.emplace(identity_of(path), files_.size());
+        const auto [found, is_new] = by_identity_.emplace(identities_.of(path), files_.size());
         if (is_new) files_.push_back({found->first, &read_facts(path)});
         return found->second;
     }
@@ -140,6 +141,7 @@ private:
 
     const HeaderSearch& search_;
     const NameTable& names_;
+    Identities identities_;
     std::size_t unit_count_;
     std::vector<File> files_;  // The units, in order, then the other headers that they include.
     std::deque<Translation> other_facts_;

@@ -758,8 +758,8 @@ cudaMemoryTypeDevice hipMemoryTypeDevice
 cudaMemoryTypeHost hipMemoryTypeHost
 cudaMemoryTypeManaged hipMemoryTypeManaged
 cudaMemoryTypeUnregistered hipMemoryTypeUnregistered
-cudaPreferBinary -
-cudaPreferPtx -
+cudaPreferBinary hipJitPreferBinary
+cudaPreferPtx hipJitPreferPTX
 cudaReadModeElementType hipReadModeElementType
 cudaReadModeNormalizedFloat hipReadModeNormalizedFloat
 cudaResViewFormatFloat1 hipResViewFormatFloat1
@@ -924,7 +924,7 @@ cudaGLMapBufferObject -
 cudaGLMapBufferObjectAsync -
 cudaGLRegisterBufferObject -
 cudaGLSetBufferObjectMapFlags -
-cudaGLSetGLDevice -
+cudaGLSetGLDevice hipSetDevice deprecated
 cudaGLUnmapBufferObject -
 cudaGLUnmapBufferObjectAsync -
 cudaGLUnregisterBufferObject -
@@ -1055,6 +1055,7 @@ cudaGraphicsResourceSetMapFlags -
 cudaGraphicsSubResourceGetMappedArray hipGraphicsSubResourceGetMappedArray
 cudaGraphicsUnmapResources hipGraphicsUnmapResources
 cudaGraphicsUnregisterResource hipGraphicsUnregisterResource
+cudaGridDependencySynchronize -
 cudaHostAlloc hipHostAlloc
 cudaHostGetDevicePointer hipHostGetDevicePointer
 cudaHostGetFlags hipHostGetFlags
@@ -1213,6 +1214,7 @@ cudaThreadGetLimit hipDeviceGetLimit removed
 cudaThreadSetCacheConfig hipDeviceSetCacheConfig removed
 cudaThreadSetLimit hipDeviceSetLimit removed
 cudaThreadSynchronize hipDeviceSynchronize removed
+cudaTriggerProgrammaticLaunchCompletion -
 cudaUnbindTexture hipUnbindTexture removed
 cudaUserObjectCreate hipUserObjectCreate
 cudaUserObjectRelease hipUserObjectRelease
@@ -1267,7 +1269,7 @@ cudaVDPAUTypedefs.h -
 cuda_d3d10_interop.h -
 cuda_d3d11_interop.h -
 cuda_d3d9_interop.h -
-cuda_device_runtime_api.h -
+cuda_device_runtime_api.h +
 cuda_egl_interop.h -
 cuda_gl_interop.h hip/hip_gl_interop.h
 cuda_occupancy.h -
@@ -2569,8 +2571,8 @@ CU_POINTER_ATTRIBUTE_P2P_TOKENS HIP_POINTER_ATTRIBUTE_P2P_TOKENS
 CU_POINTER_ATTRIBUTE_RANGE_SIZE HIP_POINTER_ATTRIBUTE_RANGE_SIZE
 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR
 CU_POINTER_ATTRIBUTE_SYNC_MEMOPS HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS
-CU_PREFER_BINARY -
-CU_PREFER_PTX -
+CU_PREFER_BINARY hipJitPreferBinary
+CU_PREFER_PTX hipJitPreferPTX
 CU_PROCESS_STATE_CHECKPOINTED -
 CU_PROCESS_STATE_FAILED -
 CU_PROCESS_STATE_LOCKED -
@@ -4973,7 +4975,7 @@ __float22half2_rn __float22half2_rn
 __float2bfloat16 __float2bfloat16
 __float2bfloat162_rn -
 __float2bfloat16_rd -
-__float2bfloat16_rn -
+__float2bfloat16_rn __float2bfloat16
 __float2bfloat16_ru -
 __float2bfloat16_rz -
 __float2half __float2half
@@ -5716,13 +5718,15 @@ __nv_fp8x4_e4m3 __hip_fp8x4_e4m3
 __nv_fp8x4_e5m2 __hip_fp8x4_e5m2
 __nv_fp8x4_e8m0 -
 __nv_fp8x4_storage_t __hip_fp8x4_storage_t
-__nv_half -
-__nv_half2 -
-__nv_half2_raw -
-__nv_half_raw -
+__nv_half __half
+__nv_half2 __half2
+__nv_half2_raw __half2_raw
+__nv_half_raw __half_raw
 __nv_saturation_t __hip_saturation_t
 nv_bfloat16 __hip_bfloat16
 nv_bfloat162 __hip_bfloat162
+nv_half __half
+nv_half2 __half2
 @blas enumerator
 CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT -
 CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER -
@@ -6688,9 +6692,9 @@ CUBLAS_GEMM_ALGO9 -
 CUBLAS_GEMM_ALGO9_TENSOR_OP -
 CUBLAS_GEMM_AUTOTUNE -
 CUBLAS_GEMM_DEFAULT HIPBLAS_GEMM_DEFAULT
-CUBLAS_GEMM_DEFAULT_TENSOR_OP -
+CUBLAS_GEMM_DEFAULT_TENSOR_OP HIPBLAS_GEMM_DEFAULT
 CUBLAS_GEMM_DFALT HIPBLAS_GEMM_DEFAULT
-CUBLAS_GEMM_DFALT_TENSOR_OP -
+CUBLAS_GEMM_DFALT_TENSOR_OP HIPBLAS_GEMM_DEFAULT
 CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION HIPBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION
 CUBLAS_OP_C HIPBLAS_OP_C
 CUBLAS_OP_CONJG -
@@ -7118,8 +7122,8 @@ cublasGetPointerMode hipblasGetPointerMode
 cublasGetPointerMode_v2 hipblasGetPointerMode
 cublasGetProperty -
 cublasGetSmCountTarget -
-cublasGetStatusName -
-cublasGetStatusString -
+cublasGetStatusName hipblasStatusToString
+cublasGetStatusString hipblasStatusToString
 cublasGetStream hipblasGetStream
 cublasGetStream_v2 hipblasGetStream
 cublasGetVector hipblasGetVector

@@ -24,9 +24,9 @@ public:
         if (const std::size_t at = out_.source_.find('\0'); at != std::string_view::npos) {
             reject(at, "a null byte: this is not source text, or is saved as UTF-16");
         }
-        if (const std::size_t at = out_.source_.find('\r');
-            at < out_.source_.size() - 1 && !contains(out_.source_, "\n")) {
-            reject(at, "lines end in a bare carriage return; save the file with LF or CRLF");
+        if (!contains(out_.source_, "\n") && out_.source_.find('\r') < out_.source_.size() - 1) {
+            reject(out_.source_.find('\r'),
+                   "lines end in a bare carriage return; save the file with LF or CRLF");
         }
         syntax::Lexer lexer(out_.source_);
         for (;;) {
@@ -85,7 +85,7 @@ private:
         mark(index, name->role, name);
     }
 
-    void take_punctuator(const Token& token, Index index) {
+    [[gnu::always_inline]] void take_punctuator(const Token& token, Index index) {
         switch (token.single) {
             case '(':
             case '[': open_group(index, false); break;
@@ -129,17 +129,18 @@ private:
         }
     }
 
-    void mark(Index index, Role role, const Name* name = nullptr) {
-        out_.marks_.push_back({name, index, place_.group, branch_, place_.statement, role,
-                               name != nullptr && name->is_declared() && name->cuda != name->hip});
+    [[gnu::always_inline]] void mark(Index index, Role role, const Name* name = nullptr) {
+        const bool is_declared = name != nullptr && name->is_declared() && name->cuda != name->hip;
+        out_.marks_.emplace_back() = {name, index,      place_.group, branch_, place_.statement,
+                                      role, is_declared};
     }
 
     void start_statement(Index index) { place_ = {place_.group, index}; }
 
-    void open_group(Index index, bool is_body) {
+    [[gnu::always_inline]] void open_group(Index index, bool is_body) {
         const bool on_device =
             out_.groups_[place_.group].on_device || (is_body && place_.device && !place_.host);
-        out_.groups_.push_back({index, 0, place_.group, place_.statement, on_device});
+        out_.groups_.emplace_back() = {index, 0, place_.group, place_.statement, on_device};
         place_.group = static_cast<Index>(out_.groups_.size() - 1);
         out_.tokens_[index].group = place_.group;
     }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "hipify/compile_database.h"
+#include "hipify/identities.h"
 #include "hipify/text.h"
 
 namespace freshet::hipify {
@@ -19,13 +20,6 @@ bool is_source(const fs::path& path) {
     return is_one_of(path.extension().native(),
                      {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".h", ".hh", ".hpp",
                       ".hxx", ".H", ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".cuinc"});
-}
-
-/// `excluded` holds paths, and bare names that match anywhere.
-bool is_excluded(const fs::path& path, const std::vector<std::string>& excluded) {
-    return std::any_of(excluded.begin(), excluded.end(), [&](const std::string& entry) {
-        return path.filename() == entry || identity_of(entry) == identity_of(path);
-    });
 }
 
 class Planner {
@@ -64,6 +58,13 @@ public:
     }
 
 private:
+    /// `excluded` holds paths, and bare names that match anywhere.
+    bool is_excluded(const fs::path& path, const std::vector<std::string>& excluded) {
+        return std::any_of(excluded.begin(), excluded.end(), [&](const std::string& entry) {
+            return path.filename() == entry || identities_.of(entry) == identities_.of(path);
+        });
+    }
+
     bool writes_nothing() const { return options_.no_output || options_.diff; }
 
     bool has_no_output_flag() const {
@@ -71,7 +72,7 @@ private:
                options_.output_folder.empty() && options_.report != kStandardStream;
     }
 
-    bool in_excluded_folder(const fs::path& file) const {
+    bool in_excluded_folder(const fs::path& file) {
         fs::path folder;
         for (const fs::path& part : file.parent_path()) {
             if (is_excluded(folder /= part, options_.excluded_folders)) return true;
@@ -92,8 +93,8 @@ private:
 
     void add(const std::string& input, const std::string& output) {
         // A file that is named twice for one output is translated once.
-        const std::string identity = identity_of(input);
-        const std::string target = options_.in_place ? identity : identity_of(output);
+        const std::string identity = identities_.of(input);
+        const std::string target = options_.in_place ? identity : identities_.of(output);
         if (seen_.emplace(identity, target).second) {
             plan_.jobs.push_back({input, identity, writes_nothing() ? "" : output});
             targets_.push_back(target);
@@ -105,13 +106,13 @@ private:
         fs::path target = options_.output_folder.empty() ? options_.output : options_.output_folder;
         if (target == kStandardStream) throw UsageError("a folder cannot go to standard output");
         std::vector<fs::path> files;
-        list(root, target.empty() ? "" : identity_of(target), files);
+        list(root, target.empty() ? "" : identities_.of(target), files);
         if (files.empty() && plan_.problems.empty()) {
             plan_.problems.push_back(
                 fmt::format("'{}' holds no C, C++ or CUDA sources", root.native()));
         }
         std::sort(files.begin(), files.end());
-        if (keep_root && !target.empty()) target /= fs::path(identity_of(root)).filename();
+        if (keep_root && !target.empty()) target /= fs::path(identities_.of(root)).filename();
         for (const fs::path& file : files) {
             add(file, target.empty() ? output_for_file(file)
                                      : (target / file.lexically_relative(root)).native());
@@ -130,7 +131,7 @@ private:
             if (path.filename().native().starts_with('.')) continue;
             if (entry->is_directory(ignored)) {
                 if (!is_link && !is_excluded(path, options_.excluded_folders) &&
-                    (target.empty() || identity_of(path) != target)) {
+                    (target.empty() || identities_.of(path) != target)) {
                     list(path, target, files);
                 }
             } else if (is_source(path) && !entry->is_other(ignored) &&
@@ -154,7 +155,7 @@ private:
             options_.output_folder.empty() ? name : options_.output_folder / name.filename();
     }
 
-    void refuse_collisions() const {
+    void refuse_collisions() {
         std::set<std::string> inputs;
         for (const auto& [input, output] : seen_) inputs.insert(input);
         std::map<std::string, std::string> writers;
@@ -174,11 +175,13 @@ private:
         for (std::size_t at = 0; at < targets_.size(); ++at) {
             claim(plan_.jobs[at].output, targets_[at], plan_.jobs[at].input, options_.in_place);
         }
-        claim(plan_.statistics_file, identity_of(plan_.statistics_file), "the statistics", false);
-        claim(options_.report, identity_of(options_.report), "the report", false);
+        claim(plan_.statistics_file, identities_.of(plan_.statistics_file), "the statistics",
+              false);
+        claim(options_.report, identities_.of(options_.report), "the report", false);
     }
 
     const Options& options_;
+    Identities identities_;
     Plan plan_;
     std::vector<std::string> targets_;  // The identity of each job's output.
     std::set<std::pair<std::string, std::string>> seen_;
@@ -188,13 +191,6 @@ private:
 
 Plan make_plan(const Options& options, bool output_is_redirected) {
     return Planner(options).make(output_is_redirected);
-}
-
-std::string identity_of(const std::string& path) {
-    std::error_code error;
-    const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-    if (error) return path;
-    return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
 }  // namespace freshet::hipify

@@ -25,7 +25,4 @@ struct Plan {
 /// Throws UsageError if two outputs are one file, or if one would replace an input unasked.
 Plan make_plan(const Options& options, bool output_is_redirected);
 
-/// One spelling for each file, whether or not it exists.
-std::string identity_of(const std::string& path);
-
 }  // namespace freshet::hipify

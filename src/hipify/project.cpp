@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "hipify/header_graph.h"
+#include "hipify/identities.h"
 #include "syntax/files.h"
 
 namespace freshet::hipify {
@@ -33,7 +34,7 @@ std::vector<Unit> translate_project(const Plan& plan, const NameTable& names,
         const std::string& path = unit.source->name();
         const auto has_own_header = [&](std::string_view header) {
             const std::string found = search.find(path, {std::string(header), true});
-            return !found.empty() && identity_of(found) != unit.job.identity;
+            return !found.empty() && Identities().of(found) != unit.job.identity;
         };
         unit.translation =
             translate(unit.source->text(), names,

@@ -36,7 +36,8 @@ void learn_names(std::string_view text, NameTable& names) {
         if (token.is(syntax::TokenKind::Identifier)) {
             const bool declared =
                 token.in_directive ? previous == "define" : nesting.empty() || nesting == "e";
-            if (declared && has_toolkit_prefix(word)) {
+            if (declared && has_toolkit_prefix(word) && previous != "namespace" &&
+                syntax::Lexer(lexer).next().text(text) != "::") {
                 names.add_unsupported(word, token.in_directive ? Kind::Macro : Kind::Function);
             }
             in_enum_head = in_enum_head || word == "enum";

@@ -91,7 +91,10 @@ void write_file(const std::string& path, std::string_view bytes, const std::stri
         return;
     }
     char resolved[PATH_MAX];
-    const std::string target = realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+    struct stat link {};
+    const bool is_link = exists && lstat(path.c_str(), &link) == 0 && S_ISLNK(link.st_mode);
+    const std::string target =
+        is_link && realpath(path.c_str(), resolved) != nullptr ? resolved : path;
     const bool has_mode = exists || (!mode_from.empty() && stat(mode_from.c_str(), &status) == 0);
     const mode_t mode = has_mode ? status.st_mode & 07777 : 0666;
 

@@ -186,12 +186,14 @@ TEST_F(HipifyCommand, SeesOwnNamesThroughIncludes) {
 }
 
 TEST_F(HipifyCommand, LearnsNewerNamesFromTheToolkit) {
-    folder.put("cuda/include/cuda_future.h", "int cudaTeleport(int cudaMine);\n");
-    folder.put("a.cu", "#include <cuda_future.h>\nint x = cudaTeleport(cudaMine);\n");
+    folder.put("cuda/include/cuda_future.h",
+               "namespace cuda {}\nint cudaTeleport(int cudaMine);\n");
+    folder.put("a.cu", "#include <cuda_future.h>\nint x = cudaTeleport(cudaMine + cuda);\n");
     EXPECT_EQ(run({"a.cu", "--cuda-path=cuda", "-no-output"}), 0);
     EXPECT_THAT(err, HasSubstr("a.cu:1:10: warning: 'cuda_future.h' has no HIP twin"));
     EXPECT_THAT(err, HasSubstr("a.cu:2:9: warning: 'cudaTeleport' has no HIP twin"));
     EXPECT_THAT(err, Not(HasSubstr("'cudaMine'")));
+    EXPECT_THAT(err, Not(HasSubstr("'cuda'")));
     EXPECT_EQ(run({"a.cu", "--cuda-path=absent", "-no-output"}), 0);
     EXPECT_THAT(err, HasSubstr("warning: --cuda-path 'absent'"));
 }

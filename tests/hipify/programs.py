@@ -67,9 +67,9 @@ def build_for_amd(programs: list[Path], hip_root: Path | None) -> int:
             if hip_root is None or not shutil.which("clang++-19"):
                 print(f"SKIP {program.stem}: it needs --hip-root and clang++-19")
                 continue
+            bitcode = hip_root / "usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode"
             compiler = ["clang++-19", "-x", "hip", f"--rocm-path={hip_root}/usr",
-                        f"-isystem{hip_root}/usr/include", "--rocm-device-lib-path="
-                        f"{hip_root}/usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode"]
+                        f"-isystem{hip_root}/usr/include", f"--rocm-device-lib-path={bitcode}"]
         commands[program.stem] = [*compiler, "--offload-arch=gfx90a", "-std=c++17", "-O1", "-w",
                                   helpers_of(program), "-c", program, "-o", f"{program}.o"]
     return run_all(commands)
@@ -81,8 +81,9 @@ def build_for_nvidia(pairs: list[tuple[Path, Path]], options: argparse.Namespace
     libraries = Path(options.compiler).resolve().parents[1] / "lib"
     shutil.copy(libraries / "libcudart.so.12", out)
     shutil.copy(HERE / "compare_pairs.sh", out / "run.sh")
-    nvcc = [options.compiler, "-std=c++17", "-w", f"-gencode=arch=compute_{options.sm},"
-            f"code=sm_{options.sm}", "-cudart=shared", "-Xlinker=-s", f"-L{libraries}/stubs", "-lcuda"]
+    nvcc = [options.compiler, "-std=c++17", "-w",
+            f"-gencode=arch=compute_{options.sm},code=sm_{options.sm}",
+            "-cudart=shared", "-Xlinker=-s", f"-L{libraries}/stubs", "-lcuda"]
     platform = ["-D__HIP_PLATFORM_NVIDIA__", f"-I{options.hip_root}/usr/include"]
     commands: dict[str, Command] = {}
     for original, translated in pairs:

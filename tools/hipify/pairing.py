@@ -142,5 +142,6 @@ def count_note(cuda: Declaration, hip: Declaration) -> list[str]:
 def cast_notes(cuda: Signature, hip: Signature) -> list[str]:
     """Where HIP wants a plain pointer for a CUdeviceptr, which on NVIDIA is an integer."""
     return [f"cast={position}{'*' * theirs.pointers}"
-            for position, (ours, theirs) in enumerate(zip(cuda.parameters, hip.parameters))
+            for position, (ours, theirs) in enumerate(
+                zip(cuda.parameters, hip.parameters, strict=False))
             if "CUdeviceptr" in ours.spelling and "void" in theirs.spelling]

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from table import read_table
 
-HIP_HEADERS = """hip/hip_runtime.h hip/hip_gl_interop.h hip/hip_complex.h hip/hip_math_constants.h
-    hip/hip_fp16.h hip/hip_bf16.h hip/hip_fp8.h hip/hip_cooperative_groups.h hip/hiprtc.h
-    hipblas/hipblas.h hipblaslt/hipblaslt.h hipsparse/hipsparse.h hipsolver/hipsolver.h
-    hiprand/hiprand.h hiprand/hiprand_kernel.h hiprand/hiprand_mtgp32_host.h hipfft/hipfft.h
-    hipfft/hipfftXt.h rccl/rccl.h hipcub/hipcub.hpp hipcub/device/device_for.hpp
-    thrust/system/hip/execution_policy.h thrust/system/hip/vector.h thrust/system/hip/error.h""".split()
+HIP_HEADERS = [
+    "hip/hip_runtime.h", "hip/hip_gl_interop.h", "hip/hip_complex.h", "hip/hip_math_constants.h",
+    "hip/hip_fp16.h", "hip/hip_bf16.h", "hip/hip_fp8.h", "hip/hip_cooperative_groups.h",
+    "hip/hiprtc.h", "hipblas/hipblas.h", "hipblaslt/hipblaslt.h", "hipsparse/hipsparse.h",
+    "hipsolver/hipsolver.h", "hiprand/hiprand.h", "hiprand/hiprand_kernel.h",
+    "hiprand/hiprand_mtgp32_host.h", "hipfft/hipfft.h", "hipfft/hipfftXt.h", "rccl/rccl.h",
+    "hipcub/hipcub.hpp", "hipcub/device/device_for.hpp", "thrust/system/hip/execution_policy.h",
+    "thrust/system/hip/vector.h", "thrust/system/hip/error.h",
+]
 
 
 def hip_options(root: Path) -> list[str]:

@@ -27,16 +27,20 @@ FAMILIES = {
     r"": "runtime",
 }
 
-CUDA_HEADERS = """cuda.h cuda_runtime.h cuda_profiler_api.h cudaProfiler.h cudaGL.h
-    cuda_gl_interop.h cuda_egl_interop.h cudaEGL.h cudaTypedefs.h cuComplex.h math_constants.h
-    cuda_fp16.h cuda_bf16.h cuda_fp8.h cuda_fp6.h cuda_fp4.h cublas_v2.h cublasLt.h cublasXt.h
-    cusparse.h cusolverDn.h cusolverSp.h cusolverRf.h cusolverMg.h cusolverSp_LOWLEVEL_PREVIEW.h
-    curand.h curand_kernel.h curand_mtgp32_host.h cufft.h cufftXt.h nvrtc.h nvJitLink.h nccl.h
-    cudnn.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h""".split()
+CUDA_HEADERS = [
+    "cuda.h", "cuda_runtime.h", "cuda_profiler_api.h", "cudaProfiler.h", "cudaGL.h",
+    "cuda_gl_interop.h", "cuda_egl_interop.h", "cudaEGL.h", "cudaTypedefs.h", "cuComplex.h",
+    "math_constants.h", "cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h",
+    "cublas_v2.h", "cublasLt.h", "cublasXt.h", "cusparse.h", "cusolverDn.h", "cusolverSp.h",
+    "cusolverRf.h", "cusolverMg.h", "cusolverSp_LOWLEVEL_PREVIEW.h", "curand.h", "curand_kernel.h",
+    "curand_mtgp32_host.h", "cufft.h", "cufftXt.h", "nvrtc.h", "nvJitLink.h", "nccl.h", "cudnn.h",
+    "nvtx3/nvToolsExt.h", "nvtx3/nvToolsExtCuda.h", "nvtx3/nvToolsExtCudaRt.h",
+]
 
 PUBLIC_NAME = re.compile(r"(make_)?(cu|CU|nvrtc|NVRTC|nvJit|NVJIT|nvtx|NVTX|nccl|NCCL|__nv_|__NV_"
                          r"|nv_[bh]|PFN_cu|libraryProp|mtgp32_)")
-PRIVATE_NAME = re.compile(r".*(_H_*|_HPP_*|_ptsz|_ptds|API)$|.*_internal|curand__|CUDART_DEVICE$|.*INTERNAL_[^E]|.*DEPREC"
+PRIVATE_NAME = re.compile(r".*(_H_*|_HPP_*|_ptsz|_ptds|API)$|.*_internal|curand__|CUDART_DEVICE$"
+                          r"|.*INTERNAL_[^E]|.*DEPREC"
                           r"|__NV_(?!E\d|NOSAT|SATF)|__nv_(?!bfloat|fp\d|cvt_|satur|half)")
 DEVICE_HEADERS = ["crt/device_functions.h", "crt/device_double_functions.h", "crt/sm_*_rt.h",
                   "crt/math_functions.h", "sm_*.h", "device_atomic_functions.h", "cuda_fp16.h",
@@ -84,9 +88,9 @@ def library_names(root: Path) -> Declarations:
                     "thread/*.cuh", "util_*.cuh"):
         for header in (root / "cub").glob(pattern):
             code = code_of(header)
-            for name in re.findall(r"^(?:struct|class|enum) +(?!CCCL)([A-Z]\w+)", code, re.MULTILINE):
+            for name in re.findall(r"(?m)^(?:struct|class|enum) +(?!CCCL)([A-Z]\w+)", code):
                 found[f"cub::{name}"] = Declaration(f"cub::{name}", "type", "cub/")
-            for name in re.findall(r"^ +((?:BLOCK|WARP|LOAD|STORE)_(?!DIM|THREADS)\w+),?\s*$", code, re.MULTILINE):
+            for name in re.findall(r"(?m)^ +((?:BLOCK|WARP|LOAD|STORE)_(?!DIM|THR)\w+),? *$", code):
                 found[f"cub::{name}"] = Declaration(f"cub::{name}", "enumerator", "cub/")
             for name in re.findall(r"# *define +(CUB_(?!DETAIL)\w+|Cub\w+)", code):
                 found[name] = Declaration(name, "macro", "cub/")
@@ -96,8 +100,8 @@ def library_names(root: Path) -> Declarations:
 def cuda_header_names(include: Path) -> set[str]:
     """The headers that programs include, as they write them."""
     root = library_root(include)
-    paths = [(include, path) for pattern in ("*.h", "crt/*.h", "cooperative_groups/*.h", "nvtx3/*.h*")
-             for path in include.glob(pattern)]
+    paths = [(include, path) for pattern in ("*.h", "crt/*.h", "cooperative_groups/*.h",
+                                             "nvtx3/*.h*") for path in include.glob(pattern)]
     paths += [(root, path) for pattern in ("cuda/*", "cuda/std/*", "nv/target", "cub/*.cuh",
                                            "cub/*/*.cuh", "thrust/*.h", "thrust/system/cuda/*.h",
                                            "thrust/iterator/*.h") for path in root.glob(pattern)]
