@@ -42,6 +42,8 @@ testing::AssertionResult have_same_bits(const std::vector<float>& got,
 }
 
 void compare_runs(const std::string& device, uint64_t usual_count) {
+    // Otherwise a GPU would run such short programs unfused, while it compiles.
+    setenv("FRESHET_GPU_WAIT", "1", 1);
     devices::Offer offer;
     try {
         offer = devices::choose(device);

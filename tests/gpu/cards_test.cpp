@@ -52,10 +52,10 @@ protected:
                        const Options& options = {.waits_for_fusion = true}) {
         Stage wanted(std::make_shared<runtime::Runtime>(devices::choose("cpu").open({}), true));
         Stage got = open(options);
+        SCOPED_TRACE(runtime::describe(3, extents) + " " + options.layout);
         scene(wanted, extents);
         scene(got, extents);
-        EXPECT_TRUE(have_same_bytes(got, wanted))
-            << runtime::describe(3, extents) << " " << options.layout;
+        EXPECT_TRUE(have_same_bytes(got, wanted));
     }
 
     void expect_fused(Scene scene, const Extents& extents, const char* layout) {
@@ -95,10 +95,15 @@ TEST_P(Card, FusesStencilsByStreaming) {
 }
 
 TEST_P(Card, FusesStencilsInThreeDimensions) {
-    expect_all_fused({{72, 50, 40, 1}, {37, 21, 19, 1}}, {"16,2,16,2,1,1", "32,1,8,2,1,0,2,1,1,1"});
+    expect_all_fused({{72, 50, 40, 1}, {37, 21, 19, 1}}, {"16,2,8,2,1,1", "32,1,8,2,1,0,2,1,1,1"});
 }
 
 TEST_P(Card, ComputesCornerCasesExactly) { expect_as_cpu(arithmetic_corners, {}); }
+
+TEST_P(Card, RunsLoopsOverRecords) {
+    expect_as_cpu(loops_over_records, {700, is_real() ? 3000 : 300, 1, 1});
+    if (is_real()) expect_as_cpu(loops_over_records, {701, 3000, 1, 1});
+}
 
 TEST_P(Card, KeepsTheOrderOfReductions) {
     expect_as_cpu(ordered_reductions, {520, 130, 1, 1});

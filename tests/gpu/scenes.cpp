@@ -113,6 +113,14 @@ void arithmetic_corners(Stage& stage, const Extents& /*extents*/) {
     stage.record(wholes);
 }
 
+void loops_over_records(Stage& stage, const Extents& extents) {
+    const Stream bodies = stage.noise(line(30), Scalar::F32, 4);
+    const Stream pull = stage.zeros(extents, Scalar::F32, 2);
+    // The input is stretched, by a kernel that takes floats for integers.
+    Stage::call(images::gpu_attract, stage.noise({extents[0] / 2, 7, 1, 1}), bodies, 25, pull);
+    stage.record(pull);
+}
+
 void ordered_reductions(Stage& stage, const Extents& extents) {
     const Stream maps = stage.noise(extents, Scalar::I32, 2);
     std::vector<Extents> targets = {runtime::kOneElement};

@@ -8,8 +8,8 @@
 
 namespace freshet::images {
 extern const KernelImage gpu_star, gpu_ring, gpu_blur, gpu_split, gpu_join, gpu_axpy, gpu_corners,
-    gpu_sum, gpu_compose, gpu_place, gpu_fold, gpu_keep, gpu_repeat, gpu_reverse, gpu_pick,
-    gpu_count, gpu_widen, gpu_total;
+    gpu_attract, gpu_sum, gpu_compose, gpu_place, gpu_fold, gpu_keep, gpu_repeat, gpu_reverse,
+    gpu_pick, gpu_count, gpu_widen, gpu_total;
 }
 
 namespace freshet::gpu_test {
@@ -55,6 +55,7 @@ void periodic_stencils(Stage& stage, const Extents& extents);
 void mixed_stencils(Stage& stage, const Extents& extents);
 
 void arithmetic_corners(Stage& stage, const Extents& extents);
+void loops_over_records(Stage& stage, const Extents& extents);
 /// To one element, and along each axis that has several.
 void ordered_reductions(Stage& stage, const Extents& extents);
 void scatters(Stage& stage, const Extents& extents);

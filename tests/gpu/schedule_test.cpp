@@ -35,6 +35,7 @@ std::string every_kind_of_kernel(const Target& target) {
     };
     play(clamped_stencils, {600, 300, 1, 1}, "32,2,4,1,1,1");
     play(periodic_stencils, {37, 21, 19, 1}, "16,2,16,2,1,1");
+    play(loops_over_records, {700, 3000, 1, 1});
     play(mixed_stencils, {200, 90, 1, 1}, "32,2,8,2,0,0");
     for (const Scene scene : {arithmetic_corners, ordered_reductions, scatters, vouts,
                               views_of_structs, chain_into_sum}) {

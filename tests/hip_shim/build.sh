@@ -5,5 +5,5 @@
 set -eu
 mkdir -p "$4"
 g++ -O1 -w -shared -fPIC -D__HIP_PLATFORM_NVIDIA__ -I"$1" -I"$2/include" "$(dirname "$0")/shim.cpp" \
-    -o "$4/libamdhip64.so" -Wl,-Bsymbolic "$2/lib/libcudart_static.a" -L"$2/lib/stubs" -lcuda -L"$3" -lnvrtc
+    -o "$4/libamdhip64.so" -Wl,-Bsymbolic "$2/lib/libcudart_static.a" -L"$2/lib/stubs" -lcuda "$3/libnvrtc.so"
 ln -sf libamdhip64.so "$4/libhiprtc.so"

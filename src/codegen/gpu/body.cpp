@@ -10,7 +10,11 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+/// No scheme sets the last of Grid::numbers.
+constexpr uint32_t kZeroNumber = Grid().numbers.size() - 1;
+
 constexpr int kExactFloats = 1 << 24;
+constexpr Value kLongestUnrolled = 48;
 
 /// The runtime copies planes of any type with kernels for unsigned integers of their size.
 std::string recast(ir::Scalar from, ir::Scalar to, std::string value) {
@@ -109,6 +113,8 @@ private:
                     "{}{} = {};", each_cell(varies(phi)), name(phi),
                     inst.op == Op::Loop ? name(kernel_.code[phi].args[0]) : "next_" + name(phi));
             }
+            if (inst.op == Op::Loop && region.end - region.begin <= kLongestUnrolled)
+                out_.add("#pragma unroll 4");
             out_.add(inst.op == Op::Loop ? "for (;;) {" : "}");
         } else if (inst.op != Op::If) {
             assign_each(region.results, inst, inst.op == Op::Exit ? 1 : 0, "");
@@ -117,9 +123,26 @@ private:
         }
     }
 
+    /// NVIDIA's assembler (CUDA 13.0) makes one instruction of max(min(v, last), 0) for Hopper, and
+    /// then gets a comparison of the result with `last` wrong. So it must not know that the 0 is 0.
+    bool is_clamp_to_zero(const ir::Inst& inst) const {
+        if (inst.type != ir::Type::I32 || (inst.op != Op::Max && inst.op != Op::Select))
+            return false;
+        return std::any_of(inst.args.begin(), inst.args.end(), [&](Value arg) {
+            const Op op = kernel_.code[arg].op;
+            return op == Op::Min || op == Op::Select || op == Op::Result;
+        });
+    }
+
     std::string expression(const ir::Inst& inst,
                            const std::vector<std::string>& operands) const override {
         const ir::Type from = kernel_.code[inst.args[0]].type;
+        if (is_clamp_to_zero(inst) && std::count(operands.begin(), operands.end(), "0") > 0) {
+            std::vector<std::string> hidden = operands;
+            std::replace(hidden.begin(), hidden.end(), std::string("0"),
+                         fmt::format("(int){}", source_.number(kZeroNumber, "zero")));
+            return expression(inst, hidden);
+        }
         std::string text = spell(source_.target.dialect, inst, from, operands);
         return text.empty() ? Walker::expression(inst, operands) : text;
     }
@@ -206,8 +229,8 @@ private:
         Coordinates at = {"0", "0", "0", "0"};
         for (size_t axis = 0; axis < inst.args.size(); axis++) {
             const std::string wanted = coordinate(inst, axis, inst.args[axis]);
-            const bool is_inside =
-                wanted == "0" || (spans_domain && wanted == bindings_.position[axis]);
+            const bool is_inside = wanted == "0" || (plane_of(inst).safe_axes >> axis & 1) != 0 ||
+                                   (spans_domain && wanted == bindings_.position[axis]);
             at[axis] = is_inside
                            ? wanted
                            : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));

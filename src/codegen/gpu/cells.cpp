@@ -62,14 +62,16 @@ Coordinates Cells::position(std::string_view cell) const {
     return at;
 }
 
-void Cells::locate(const std::string& first, const std::string& end) {
+void Cells::locate(const std::string& first, const std::string& end, int gap) {
     Text& out = source_.out;
     const int rank = source_.chain.rank;
     out.line("bool on[{0}];", shape_.count);
     out.line("fr_int at[{0}], x[{0}], y[{0}], z[{0}], w[{0}];", shape_.count);
     source_.for_cells(shape_.count);
-    out.line("on[e] = {} + e < {};", first, end);
-    out.line("at[e] = on[e] ? {0} + e : {0};", first);
+    out.line("at[e] = {} + {};", first,
+             gap == kRun ? "e" : fmt::format("e / {0} * {1} + e % {0}", kRun, gap));
+    out.line("on[e] = at[e] < {};", end);
+    out.line("if (!on[e]) at[e] = {};", first);
     out.line("fr_uint rest = {};", shape_.is_in_row ? first : "at[e]");
     for (int axis = 0; axis + 1 < rank; axis++) {
         out.line("{0}[e] = rest % (fr_uint){1}; rest /= (fr_uint){1};", kAxisNames[axis],
@@ -126,8 +128,12 @@ void Cells::load_plane(uint32_t plane) {
     const Plane& facts = source_.chain.planes[plane];
     source_.out.line("{} r{}[{}];", value_type(facts), plane, shape_.count);
     if (shape_.is_packed) {
-        return source_.load_vector(fmt::format("r{}", plane), 0, shape_.count, facts.scalar,
-                                   source_.plane(plane) + " + (fr_uint)at[0]");
+        for (int cell = 0; cell < shape_.count; cell += kRun) {
+            source_.load_vector(fmt::format("r{}", plane), cell, std::min(shape_.count, kRun),
+                                facts.scalar,
+                                fmt::format("{} + (fr_uint)at[{}]", source_.plane(plane), cell));
+        }
+        return;
     }
     source_.for_cells(shape_.count);
     source_.out.line("{} = {};", held(plane), element(plane));

@@ -27,9 +27,12 @@ public:
 
     Cells(Source& source, Shape shape) : source_(source), shape_(shape) {}
 
-    /// Declares the arrays for consecutive elements from index `first`, of which those below `end`
-    /// exist. `first` itself must.
-    void locate(const std::string& first, const std::string& end);
+    /// Only this many cells need be consecutive.
+    static constexpr int kRun = 4;
+
+    /// Declares the arrays for runs of elements that start `gap` apart from index `first` on. Those
+    /// below `end` exist, and `first` must be safe to read at.
+    void locate(const std::string& first, const std::string& end, int gap = kRun);
 
     /// Loads what the first `stages` stages read at or near the cells, and `planes` too.
     void load(size_t stages, std::set<uint32_t> planes = {});

@@ -26,6 +26,7 @@ struct Plane {
     uint8_t long_axes = 0;      ///< A bit for each axis that a float cannot count along.
     bool is_computed = false;   ///< A stage writes it.
     bool is_stored = false;     ///< It is computed, and must reach memory.
+    uint8_t safe_axes = 0;      ///< A bit for each axis on which no gather needs clamping.
     /// If not 0, the gathered argument is interleaved: each plane's memory is the same, with this
     /// many words to an element, of which this plane's is `record_word`.
     uint8_t record_words = 0;

@@ -16,34 +16,50 @@ using ir::Op;
 constexpr int kCompactThreads = 256;
 /// The capacity is passed in such steps, to fit 32 bits; the planes' padding covers the rounding.
 constexpr int64_t kCapacityStep = kPlanePadding / sizeof(double);
-constexpr size_t kStagingBytes = 32 << 10;
+constexpr size_t kStagingBytes = 24 << 10;
 
 enum CompactNumber : uint32_t { kCompactElements = 1, kCompactRoom, kCompactBlocks };
 
-// Given `count`, finds `place` and `total` in the block, and `before` it. A status has its count in
-// the low bits, under 1 for a block's own or 2 for one that includes all earlier blocks.
-constexpr std::string_view kScan = R"(counts[thread] = count;
-fr_barrier();
-unsigned place = 0, total = 0;
+// Given each thread's `own`, these find the sums `earlier` in the block and `all` over it.
+constexpr std::string_view kScanByShuffles = R"(fr_ulong earlier = own, all = 0;
 #pragma unroll
-for (int k = 0; k < 15; k++) place += k < (thread & 15) ? counts[(thread & ~15) + k] : 0;
-if ((thread & 15) == 15) counts[256 + thread / 16] = place + count;
+for (int gap = 1; gap < 32; gap *= 2) {
+const fr_ulong other = fr_shuffle_up(earlier, gap, 32);
+if (thread % 32 >= gap) earlier += other;
+}
+if (thread % 32 == 31) sums[thread / 32] = earlier;
+earlier -= own;
+fr_barrier();
+#pragma unroll
+for (int k = 0; k < 8; k++) {
+if (k < thread / 32) earlier += sums[k];
+all += sums[k];
+}
+)";
+
+constexpr std::string_view kScanInMemory = R"(fr_ulong earlier = 0, all = 0;
+sums[16 + thread] = own;
+fr_barrier();
+#pragma unroll
+for (int k = 0; k < 15; k++) earlier += k < thread % 16 ? sums[16 + thread / 16 * 16 + k] : 0;
+if (thread % 16 == 15) sums[thread / 16] = earlier + own;
 fr_barrier();
 #pragma unroll
 for (int k = 0; k < 16; k++) {
-place += k < thread / 16 ? counts[256 + k] : 0;
-total += counts[256 + k];
+if (k < thread / 16) earlier += sums[k];
+all += sums[k];
 }
-if (thread == 0) status[block] = (fr_ulong)1 << 62 | total;
 )";
 
+// Given the block's `total`, this finds the number `before` it. A status has a count in its low
+// bits, under 1 for a block's own or 2 for one that includes all earlier blocks.
 constexpr std::string_view kLookBack = R"(fr_ulong before = 0;
-for (int back = block - 1 - thread, nearest = 64; nearest == 64; back -= 64) {
-fr_ulong word = (fr_ulong)(thread < 64 ? 2 : 0) << 62;
-if (thread < 64 && back >= 0) {
+for (int back = block - 1 - thread, nearest = 256; nearest == 256; back -= 256) {
+fr_ulong word = (fr_ulong)2 << 62;
+if (back >= 0) {
 do word = status[back]; while (word == 0);
 }
-if (thread == 0) search[0] = 64, search[1] = 0;
+if (thread == 0) search[0] = 256, search[1] = 0, *found = 0;
 fr_barrier();
 if (word >> 62 == 2) fr_atomic_min(search, (unsigned)thread);
 fr_barrier();
@@ -62,6 +78,23 @@ void add_lines(Text& out, std::string_view text) {
          text.remove_prefix(end + 1)) {
         out.add(text.substr(0, end));
     }
+}
+
+/// From the `count` of each run of a thread's cells, finds its `place` among the block's `total`.
+void write_scan(Source& source, int runs) {
+    // Several runs are scanned at once, in 16 bits each: no more fit the staging area.
+    Text& out = source.out;
+    out.add("fr_ulong own = 0;");
+    for (int run = 0; run < runs; run++)
+        out.line("own |= (fr_ulong)count[{}] << {};", run, 16 * run);
+    add_lines(out, source.target.lanes >= 32 ? kScanByShuffles : kScanInMemory);
+    out.line("unsigned place[{}], total = 0;", runs);
+    for (int run = 0; run < runs; run++) {
+        const std::string field = runs == 1 ? "" : fmt::format(" >> {} & 0xffff", 16 * run);
+        out.line("place[{0}] = total + (unsigned)(earlier{1}); total += (unsigned)(all{1});", run,
+                 field);
+    }
+    out.add("if (thread == 0) status[block] = (fr_ulong)1 << 62 | total;");
 }
 
 void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_t number,
@@ -83,11 +116,13 @@ void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_
     }
     out.line("volatile FR_GLOBAL fr_ulong* const status = progress + {} + {} * {};",
              1 + layout.vouts.size(), number, source.number(kCompactBlocks, "blocks"));
-    out.add("unsigned count = 0;");
+    const int runs = static_cast<int>(divide_up(layout.cells, Cells::kRun));
+    const std::string place = fmt::format("place[e / {}]", Cells::kRun);
+    out.line("unsigned count[{}] = {{0}};", runs);
     cells.compute(0, {.push = [&](uint32_t param, const std::vector<std::string>&) {
-                      if (param == vout.param) out.add("count++;");
+                      if (param == vout.param) out.line("count[e / {}]++;", Cells::kRun);
                   }});
-    add_lines(out, kScan);
+    write_scan(source, runs);
     if (!layout.is_staged) add_lines(out, kLookBack);
     const std::string capacity =
         fmt::format("(fr_ulong){} * {}", source.number(kCompactRoom, "room"), kCapacityStep);
@@ -95,13 +130,13 @@ void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_
                       if (param != vout.param) return;
                       for (size_t k = 0; k < values.size(); k++) {
                           if (layout.is_staged) {
-                              out.line("{}[place] = {};", stages[k], values[k]);
+                              out.line("{}[{}] = {};", stages[k], place, values[k]);
                           } else {
-                              out.line("if (before + place < {}) {}[before + place] = {};",
+                              out.line("if (before + {0} < {1}) {2}[before + {0}] = {3};", place,
                                        capacity, planes[k], values[k]);
                           }
                       }
-                      out.add("place++;");
+                      out.line("{}++;", place);
                   }});
     if (layout.is_staged) {
         add_lines(out, kLookBack);
@@ -141,9 +176,7 @@ CompactLayout choose_compact_layout(const Chain& chain) {
     const auto fits = [&](int cells) {
         return cells * bytes * kCompactThreads <= kStagingBytes && cells * instructions <= 640;
     };
-    while (layout.is_staged && layout.cells < (getenv("T_PUSH") ? atoi(getenv("T_PUSH")) : 16) &&
-           fits(2 * layout.cells))
-        layout.cells *= 2;
+    while (layout.is_staged && layout.cells < 16 && fits(2 * layout.cells)) layout.cells *= 2;
     return layout;
 }
 
@@ -153,7 +186,7 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
     const ir::Kernel& kernel = *chain.stages[0].kernel;
     Cells cells(source, {.count = layout.cells, .is_packed = !has_views(chain)});
     source.own_buffer(kProgressBuffer, "progress", "fr_ulong");
-    source.shared("counts", "unsigned", (kCompactThreads + 16) * 4);
+    source.shared("sums", "fr_ulong", (target.lanes >= 32 ? 8 : kCompactThreads + 16) * 8);
     source.shared("search", "unsigned", 3 * 4);
     source.shared("found", "fr_ulong", 8);
     if (target.dialect == Dialect::Cuda) {
@@ -163,11 +196,12 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
         out.add("fr_barrier();");
         out.add("const int block = search[2];");
     }
-    out.line("const fr_int own = ((fr_int)block * {} + thread) * {};", kCompactThreads,
-             layout.cells);
-    out.line("const fr_int first = own < {0} ? own : 0, end = own < {0} ? {0} : 0;",
+    const int run = std::min(layout.cells, Cells::kRun);
+    out.line("const fr_int mine = (fr_int)block * {} + thread * {};",
+             kCompactThreads * layout.cells, run);
+    out.line("const fr_int first = mine < {0} ? mine : 0, end = mine < {0} ? {0} : 0;",
              source.number(kCompactElements, "elements"));
-    cells.locate("first", "end");
+    cells.locate("first", "end", kCompactThreads * run);
     cells.load(1);
     uint32_t buffer = kFirstPushedBuffer;
     for (size_t number = 0; number < layout.vouts.size(); number++) {

@@ -18,11 +18,13 @@ constexpr double kLanesIssued = 128 * 0.88;  // by a processor, in one cycle
 constexpr double kCacheSpeedUp = 1.7;        // of the shared cache over memory
 constexpr double kBarrierCycles = 60;
 constexpr int kMostRegisters = 255;
-constexpr int kBaseRegisters = 36;
+constexpr int kTileRegisters = 24;  // beside those for data
+constexpr int kWalkRegisters = 38;
 constexpr double kSharedShare = 0.86;  // the rest must stay a cache
 constexpr int kLongestLoop = 2500;     // instructions
 constexpr int kLongestTile = 6000;
-constexpr double kBytesInFlight = 32 << 10;  // for each processor
+constexpr int kLongestSolidWalk = 96;        // in rank 3, so that neighbouring tiles keep abreast
+constexpr double kBytesInFlight = 28 << 10;  // for each processor
 
 double memory_seconds(const Target& target, double bytes, double distinct_bytes) {
     const bool is_cached = distinct_bytes < 0.6 * static_cast<double>(target.cache_bytes);
@@ -144,11 +146,12 @@ public:
     Estimator(const Stencil& stencil, const Target& target, const Extents& domain)
         : stencil_(stencil), target_(target), domain_(domain), demand_(stencil) {}
 
-    std::optional<StencilPlan> estimate(StencilLayout layout, bool is_tuned) const {
+    std::optional<StencilPlan> estimate(StencilLayout layout, bool is_asked_for) const {
+        const bool is_tuned = is_asked_for && layout.blocks > 0;
         if (tile_span(stencil_, layout, 0).stored <= 0 ||
             layout.threads() > target_.threads_per_block ||
             (stencil_.row_axis > 0 && tile_span(stencil_, layout, 1).stored <= 0) ||
-            (layout.parks && !is_tuned && demand_.parkable_words == 0)) {
+            (layout.parks && !is_asked_for && demand_.parkable_words == 0)) {
             return std::nullopt;
         }
         const int needed = registers(layout);
@@ -181,8 +184,9 @@ public:
         const int64_t length = domain_[stencil_.walk_axis];
         const int64_t tiles = stencil_grid(stencil_, layout, domain_, 1).blocks / length;
         const int64_t resident = target_.processors * layout.blocks;
-        const int64_t fewest = divide_up(tiles * divide_up(length, kLongestWalk), resident);
-        for (int64_t waves = fewest; waves < fewest + 3; waves++) {
+        const int longest = stencil_.chain.rank == 3 ? kLongestSolidWalk : kLongestWalk;
+        const int64_t fewest = divide_up(tiles * divide_up(length, longest), resident);
+        for (int64_t waves = fewest; waves < fewest + 6; waves++) {
             consider(divide_up(length, std::clamp<int64_t>(waves * resident / tiles, 1, length)));
         }
         return best;
@@ -208,9 +212,9 @@ private:
                     std::min(words, demand_.bytes_in / 4 + 1);
             if (!target_.copies_async) words += demand_.bytes_in / 4;
         }
-        return kBaseRegisters + words * count(layout) + demand_.lines[0] * layout.cells +
-               demand_.lines[1] * layout.rows + foreign(layout, demand_.most_foreign) +
-               demand_.body_registers + 2 * layout.rows +
+        return (layout.walks ? kWalkRegisters : kTileRegisters) + words * count(layout) +
+               demand_.lines[0] * layout.cells + demand_.lines[1] * layout.rows +
+               foreign(layout, demand_.most_foreign) + demand_.body_registers + 2 * layout.rows +
                (stencil_.chain.alignment < layout.cells ? count(layout) : 0);
     }
 
@@ -230,9 +234,7 @@ private:
             std::max(demand_.bytes_in, 1) * count(layout) * layout.threads() * layout.blocks;
         const double room = std::min<double>(
             target_.shared_per_block, kSharedShare * target_.shared_per_processor / layout.blocks);
-        layout.ahead = layout.walks && target_.copies_async
-                           ? std::clamp<int>(std::lround(kBytesInFlight / layer), 1, 4)
-                           : 1;
+        layout.ahead = layout.walks && target_.copies_async ? (layer < kBytesInFlight ? 2 : 1) : 1;
         while (layout.ahead > 1 && shared_bytes(layout) > room) layout.ahead--;
         return shared_bytes(layout) <= room;
     }
@@ -283,12 +285,17 @@ private:
                                (each % layout.blocks > 0 ? wave(each % layout.blocks) : 0);
 
         const auto elements = static_cast<double>(domain_[0] * domain_[1] * domain_[2]);
+        // Memory is read 64 bytes at a time, and a tile's rows do not start at such a place.
+        const double ragged = stencil_.row_axis < 0 ? 1 : 1 + 12.0 / (layout.lanes * layout.cells);
         const double touched =
-            std::max(elements, blocks * iterations * layout.threads() * count(layout));
+            std::max(elements, ragged * blocks * iterations * layout.threads() * count(layout));
         // Neighbouring tiles run at about the same time, so most of a halo comes from the cache.
+        // But
+        // that holds only a few layers of rank 3, and the tiles drift further apart.
         const double again =
             layout.walks && domain_[stencil_.walk_axis] > layers ? iterations / layers : 1;
-        const double loaded = elements * again + 0.15 * std::max(touched - elements * again, 0.0);
+        const double loaded = elements * again + (stencil_.chain.rank == 3 ? 0.6 : 0.15) *
+                                                     std::max(touched - elements * again, 0.0);
         const double distinct = elements * (demand_.bytes_in + demand_.bytes_out);
         const double stored = elements * demand_.bytes_out;
         const double memory =
@@ -354,7 +361,7 @@ std::optional<StencilPlan> plan_stencil(const Stencil& stencil, const Target& ta
             if (layout.lanes != target.lanes) layout.groups = 1;
             layout.lanes = std::max(layout.lanes, target.lanes);
         }
-        return estimator.estimate(layout, layout.blocks > 0);
+        return estimator.estimate(layout, true);
     }
     std::optional<StencilPlan> best;
     for (const StencilLayout& layout : candidates(stencil, target)) {

@@ -31,14 +31,13 @@ int distinct_rank(const ir::Kernel& kernel, const ir::Inst& scatter) {
     return std::countr_one(static_cast<unsigned>(followed));
 }
 
-/// Whether threads in different rows are likely to read the same memory, or to branch alike.
+/// Whether threads in different rows are likely to read the same memory.
 bool prefers_squares(const Stage& stage) {
     const ir::Kernel& kernel = *stage.kernel;
-    return kernel.has(Op::Loop) ||
-           std::any_of(kernel.code.begin(), kernel.code.end(), [&](const ir::Inst& inst) {
-               return inst.op == Op::Gather && inst.args.size() > 1 &&
-                      (inst.relative[1] != 1 || literal_of(kernel, inst.args[1]) != 0);
-           });
+    return std::any_of(kernel.code.begin(), kernel.code.end(), [&](const ir::Inst& inst) {
+        return inst.op == Op::Gather && inst.args.size() > 1 &&
+               (inst.relative[1] != 1 || literal_of(kernel, inst.args[1]) != 0);
+    });
 }
 
 void place_flat_cells(Source& source, const MapLayout& layout) {
@@ -202,10 +201,10 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     if (has_plenty && chain.stages.size() == 1 && runs_in_lockstep(chain, chain.stages[0])) {
         layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
     }
-    if (const char* t = getenv("T_CELLS")) layout.cells = atoi(t);
     if (std::any_of(chain.stages.begin(), chain.stages.end(), prefers_squares)) layout.widest = 32;
-    if (const char* t = getenv("T_WIDE")) layout.widest = atoi(t);
-    if (const char* t = getenv("T_THREADS")) layout.threads = atoi(t);
+    // Loops of unequal length waste the least in warps that are nearly square.
+    if (last.has(Op::Loop) && !runs_in_lockstep(chain, chain.stages.back())) layout.widest = 8;
+    layout.widest = std::min(layout.widest, layout.threads);
     const bool is_whole = !chain.is_partial && !has_views(chain);
     layout.is_flat = is_whole && !uses_position(chain);
     layout.is_packed = is_whole && (layout.is_flat || chain.alignment >= layout.cells) &&

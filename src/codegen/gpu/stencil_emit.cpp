@@ -34,25 +34,19 @@ public:
 
     Program write() {
         tile_.begin();
-        const int all = (1 << stencil_.chain.rank) - 1;
-        // With rows, a tile is often at an end of x, where few of a thread's cells need care.
-        const int split = stencil_.row_axis < 0 ? all : all & ~1;
-        Phases phases = plan_phases(all);
-        if (layout_.splits) {
-            const Phases interior = plan_phases(all & ~split);
-            phases.insert(phases.end(), interior.begin(), interior.end());
+        const std::vector<int> variants = list_variants();
+        Phases phases;
+        for (const int edges : variants) {
+            const Phases own = plan_phases(edges);
+            phases.insert(phases.end(), own.begin(), own.end());
         }
         reserve_mail(phases);
-        const std::string is_interior = tile_.is_interior(split);
-        if (layout_.splits && is_interior != "true") {
-            out_.line("if ({}) {{", is_interior);
-            write_walk(all & ~split);
-            out_.add("} else {");
-            write_walk(all);
-            out_.add("}");
-        } else {
-            write_walk(all);
+        for (const int edges : variants) {
+            out_.line("{}if ({}) {{", edges == variants[0] ? "" : "} else ",
+                      tile_.is_interior(variants.back() & ~edges));
+            write_walk(edges);
         }
+        out_.add("}");
         return source_.finish({.name = fmt::format("{}_x{}", stencil_.chain.stages[0].kernel->name,
                                                    stencil_.steps.size()),
                                .threads = layout_.threads(),
@@ -63,6 +57,17 @@ public:
 private:
     /// By stage, the cells that every thread posts to shared memory just before it.
     using Phases = std::vector<std::set<Cell>>;
+
+    /// For each copy of the code, the axes on which it heeds edges; the last heeds all. Those of x
+    /// are cheap, since few of a thread's cells can be there, but many tiles have them.
+    std::vector<int> list_variants() const {
+        int all = 0;
+        for (int axis = 0; axis < kStencilAxes; axis++)
+            all |= stencil_.margin[axis] > 0 ? 1 << axis : 0;
+        if (!layout_.splits || all <= 1) return {all};
+        if (stencil_.row_axis < 0 && (all & 1) != 0) return {0, 1, all};
+        return {all & 1, all};
+    }
 
     ir::Type type_of(const Cell& cell) const {
         return ir::value_type(stencil_.chain.planes[cell.plane].scalar);

@@ -69,7 +69,8 @@ std::string Tile::wrapped(int axis, const std::string& position) {
 }
 
 std::string Tile::inside(int axis, const std::string& position) {
-    return fmt::format("fr_clamp({}, {})",
+    // Not fr_clamp, since kernels may compare this; see is_clamp_to_zero in body.cpp.
+    return fmt::format("fr_min(fr_max({}, 0), {} - 1)",
                        stencil_.wraps[axis] ? wrapped(axis, position) : position,
                        source_.domain(axis));
 }
@@ -85,7 +86,7 @@ Coordinates Tile::position(int lag) {
 std::string Tile::is_at(int axis, int at, int cell, int lag) {
     const int column = cell % layout_.cells;
     if (axis == 0 && is_packed_ && (at - column) % layout_.cells != 0) return "";
-    // Comparing the clamped position would do, but CUDA 13.0 compiles that wrongly for Hopper.
+
     std::string here = axis == stencil_.walk_axis
                            ? fmt::format("i - {}", lag)
                            : fmt::format("{0}0 + d{0} + {1}", kAxisNames[axis],
@@ -155,9 +156,11 @@ void Tile::place() {
     out_.add("}");
     if (!layout_.walks) return;
     const std::string length = source_.domain(stencil_.walk_axis);
-    out_.line("const fr_int begin = (fr_int)({0}) * {1}, end = fr_min(begin + {1}, {2});",
-              has_rows ? "band / (unsigned)down" : "band", source_.number(kLayersEach, "layers"),
-              length);
+    // Walks at the two ends are slower, so they start first.
+    out_.line("const fr_int order = {}, walk = order == 0 ? ({} - 1) / {} : order - 1;",
+              has_rows ? "band / (unsigned)down" : "band", length,
+              source_.number(kLayersEach, "layers"));
+    out_.line("const fr_int begin = walk * layers, end = fr_min(begin + layers, {});", length);
     out_.line("const fr_int start = begin + {}, stride = {};", stencil_.first,
               has_rows ? "nx * ny" : "nx");
     out_.line("const fr_int top = end + {};", stencil_.above[stencil_.walk_axis] - 1);
@@ -291,6 +294,10 @@ void Tile::open_walk() {
     out_.add("#pragma unroll 1");
     out_.line("for (fr_int base = start; base < end + {}; base += {}) {{", stencil_.last,
               layout_.unroll);
+    for (const int length : ring_lengths_) {
+        // It is 0 anyway, but the compiler can then work out every slot.
+        if (layout_.unroll % length == 0) out_.line("slot{} = 0;", length);
+    }
     out_.add("#pragma unroll");
     out_.line("for (int turn = 0; turn < {}; turn++) {{", layout_.unroll);
     out_.add("const fr_int i = base + turn;");

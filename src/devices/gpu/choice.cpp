@@ -65,8 +65,7 @@ public:
         const auto total = [&](const Choice& option) {
             const double rest = best_share * (unfused_.back() - option.unfused_seconds);
             const bool is_last = window_.is_complete && option.calls < window_.calls.size();
-            return seconds(option) +
-                   (is_last ? std::max(rest, least_seconds_after(option.calls)) : rest);
+            return seconds(option) + (is_last ? seconds_after(option.calls, rest) : rest);
         };
         // A layout that was asked for takes as many calls as fit it.
         Choice best = options_[0];
@@ -88,20 +87,30 @@ private:
         return option.unfused_seconds - option.saved_seconds;
     }
 
-    /// What the later calls would take if they were one pointwise kernel.
-    double least_seconds_after(size_t calls) const {
+    /// What the later calls take as one pointwise kernel; if they cannot be that, at least `guess`.
+    double seconds_after(size_t calls, double guess) const {
         std::vector<Operand> streamed;
+        bool is_pointwise = true;
+        int instructions = 0;
         std::set<const Value*> seen;
         for (const Call* call : window_.calls.subspan(calls)) {
-            for (const Operand& read : call->reads()) {
+            instructions += codegen::gpu::instruction_count(call->kernel->ir);
+            for (uint32_t slot = 0; slot < call->kernel->reads; slot++) {
+                const Operand& read = call->operands[slot];
                 if (seen.insert(read.value).second) streamed.push_back(read);
+                const Call* producer = read.value->buffer ? nullptr : read.value->producer;
+                if (producer != nullptr && producer->order >= window_.calls[calls]->order &&
+                    !call->kernel->is_loaded[slot])
+                    is_pointwise = false;
             }
             for (const Operand& written : call->writes()) {
                 seen.insert(written.value);
                 if (outlives(*written.value, window_.calls)) streamed.push_back(written);
             }
         }
-        return pointwise_seconds(target_, elements_, bytes_of(streamed, elements_), 0);
+        const double bytes = bytes_of(streamed, elements_);
+        return is_pointwise ? pointwise_seconds(target_, elements_, bytes, instructions)
+                            : std::max(guess, pointwise_seconds(target_, elements_, bytes, 0));
     }
 
     void list_options() {

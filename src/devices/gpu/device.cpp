@@ -20,7 +20,7 @@ public:
     size_t memory() const override {
         return std::min(engine_.driver->facts().memory, engine_.options.memory_limit);
     }
-    size_t queue_limit() const override { return 128; }
+    size_t queue_limit() const override { return 64; }
     int64_t launch_cost() const override { return int64_t{1500} * engine_.target().processors; }
 
     void clear(Value& value) override { value.buffer = engine_.pool->take_zeros(value.bytes()); }

@@ -12,6 +12,7 @@ namespace {
 using codegen::gpu::Fold;
 
 constexpr size_t kMostScatterShapes = 4096;
+constexpr int64_t kLeastBoundedCall = 1 << 14;  // elements, to repay finding its footprints
 constexpr int64_t kLeastRecordReads = 1 << 16;
 constexpr int64_t kLongestRecordStream = 1 << 26;
 
@@ -19,6 +20,21 @@ template <class T>
 void append_bytes(std::string& key, const T& value) {
     static_assert(std::has_unique_object_representations_v<T>);
     key.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+/// Without its clamps, a loop's addresses become increments.
+void find_safe_axes(const Call& call, Chain& chain) {
+    if (runtime::count(call.region.extents()) < kLeastBoundedCall) return;
+    for (uint32_t slot = 0; slot < call.kernel->reads; slot++) {
+        const Extents extents = call.operands[slot].box().extents();
+        for (int axis = 0; axis < runtime::kAxes; axis++) {
+            const ir::Reach& reach = call.footprints()[slot][axis];
+            const int64_t last =
+                reach.hi + (reach.follows < 0 ? 0 : call.domain[reach.follows] - 1);
+            if (!reach.wraps && reach.lo >= 0 && last < extents[axis])
+                chain.planes[slot].safe_axes |= 1 << axis;
+        }
+    }
 }
 
 /// One launch of a reduction, with all that it needs.
@@ -68,7 +84,7 @@ Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
 
 Pointwise::Entry& Pointwise::map_entry(ScatterPass pass) {
     const bool has_plenty = runtime::count(arguments_.calls[0]->region.extents()) >=
-                            int64_t{1024} * engine_.target().processors;
+                            int64_t{4096} * engine_.target().processors;
     const char variant[] = {'m', static_cast<char>(pass), static_cast<char>(has_plenty)};
     return find_entry({variant, sizeof variant}, [&](Entry& entry) {
         entry.map = choose_map_layout(chain_, has_plenty);
@@ -173,8 +189,11 @@ void Pointwise::commit_outputs() {
 void Pointwise::run(Batch calls) {
     const Call& last = *calls.back();
     bind(calls);
-    const std::vector<BufferPtr> records =
-        calls.size() == 1 ? interleave_records(last) : std::vector<BufferPtr>();
+    std::vector<BufferPtr> records;
+    if (calls.size() == 1) {
+        records = interleave_records(last);
+        if (traits(*last.kernel).gathers_in_loop) find_safe_axes(last, chain_);
+    }
     try {
         if (last.kernel->reduces) {
             run_reduction(calls);

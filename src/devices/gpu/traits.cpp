@@ -45,6 +45,8 @@ std::vector<Traits::Record> find_records(const runtime::Kernel& loaded) {
 Traits::Traits(const runtime::Kernel& kernel) {
     if (kernel.reduces) commutes = ir::commutes(kernel.ir);
     if (kernel.is_map() || kernel.scatters) records = find_records(kernel);
+    gathers_in_loop =
+        kernel.is_map() && kernel.ir.has(ir::Op::Loop) && kernel.ir.has(ir::Op::Gather);
     if (kernel.scatters) scatters = codegen::gpu::analyse_scatters(kernel.ir);
     for (const ir::Param& param : kernel.ir.params) {
         if (param.kind != ir::ParamKind::Iterator || !kernel.is_map()) continue;

@@ -26,6 +26,7 @@ struct Traits {
     };
 
     bool commutes = false;
+    bool gathers_in_loop = false;  ///< And it is a map.
     codegen::gpu::Scatters scatters;
     std::vector<Record> records;
     std::vector<uint32_t> start_words;
