@@ -218,7 +218,7 @@ private:
         rewriter_.result.edits.insert_first(
             offset, fmt::format("{}#include <{}>{}", ends_file ? rewriter_.newline : "",
                                 kRuntimeHeader, rewriter_.newline));
-        included_until_[kRuntimeHeader] = code_.end();
+        included_[kRuntimeHeader].insert(0);
     }
 
     void rewrite_header(const Mark& mark) {
@@ -227,7 +227,7 @@ private:
         const bool is_line = directive.operands.begin == mark.token;  // Not __has_include.
         const Name* header = toolkit_header(rewriter_, mark.token);
         if (header == nullptr) {
-            if (is_line) is_repeat(path_at(code_, mark.token), directive);
+            if (is_line) is_repeat(path_at(code_, mark.token), directive.branch);
             return;
         }
         if (header->hip == header->cuda) return;
@@ -236,7 +236,9 @@ private:
 
         const bool redundant = header->hip == kInRuntimeHeader;
         const std::string_view twin = redundant ? kRuntimeHeader : header->hip;
-        if (is_line && (is_repeat(twin, directive, redundant))) return erase(directive);
+        if (is_line &&
+            ((redundant && is_needless(directive.branch)) || is_repeat(twin, directive.branch)))
+            return erase(directive);
         rewriter_.result.edits.replace(code_[mark.token].offset + 1, header->cuda.size(), twin);
         if (header->cuda == "cublas.h" && is_line) {
             rewriter_.warn(Concern::Arguments, {mark.token, mark.token + 1}, header->cuda,
@@ -253,14 +255,16 @@ private:
                        fmt::format("'{}' has no HIP twin; {}", header.cuda, advice_on(header)));
     }
 
-    /// Whether `path` is included wherever this line is. If not, notes that now it is.
-    bool is_repeat(std::string_view path, const Directive& directive, bool redundant = false) {
-        Index& until = included_until_[path];
-        if (directive.hash < until) return true;
-        const bool always = !code_.is_conditional(directive.branch);
-        if (redundant && always) return true;  // The file includes the runtime further on.
-        until = always ? code_.end() : code_.branch(directive.branch).tokens.end;
-        return false;
+    /// Whether the same #if branch has included `path` already. If not, notes that now it has.
+    bool is_repeat(std::string_view path, Index branch) {
+        const Index own_branch = code_.is_conditional(branch) ? branch : 0;
+        return !included_[path].insert(own_branch).second;
+    }
+
+    /// Whether a header that hip_runtime.h replaces can simply go. Outside any #if, the file then
+    /// includes the runtime in any case.
+    bool is_needless(Index branch) {
+        return !code_.is_conditional(branch) || included_[kRuntimeHeader].count(0) != 0;
     }
 
     /// Erases the directive, and its line too unless a comment is on it.
@@ -309,7 +313,8 @@ private:
     const Outline& code_;
     Index preamble_end_;
     const Directive* directive_ = code_.directives().data();  // That of the latest header name.
-    std::unordered_map<std::string_view, Index, NameHash> included_until_;
+    std::unordered_map<std::string_view, std::set<Index>, NameHash>
+        included_;  // In which branches.
     std::set<std::string_view> seen_macros_;
     bool half_is_settled_ = false;
 };

@@ -14,7 +14,7 @@ class OutlineBuilder {
 public:
     OutlineBuilder(Outline& outline, const NameTable& names) : out_(outline), names_(names) {}
 
-    void build() {
+    [[gnu::flatten]] void build() {
         syntax::reserve_large(out_.tokens_, out_.source_.size() / 3 + 2);
         syntax::reserve_large(out_.groups_, out_.source_.size() / 16);
         syntax::reserve_large(out_.marks_, out_.source_.size() / 16);
@@ -85,7 +85,7 @@ private:
         mark(index, name->role, name);
     }
 
-    [[gnu::always_inline]] void take_punctuator(const Token& token, Index index) {
+    void take_punctuator(const Token& token, Index index) {
         switch (token.single) {
             case '(':
             case '[': open_group(index, false); break;
@@ -129,7 +129,7 @@ private:
         }
     }
 
-    [[gnu::always_inline]] void mark(Index index, Role role, const Name* name = nullptr) {
+    void mark(Index index, Role role, const Name* name = nullptr) {
         const bool is_declared = name != nullptr && name->is_declared() && name->cuda != name->hip;
         out_.marks_.emplace_back() = {name, index,      place_.group, branch_, place_.statement,
                                       role, is_declared};
@@ -137,7 +137,7 @@ private:
 
     void start_statement(Index index) { place_ = {place_.group, index}; }
 
-    [[gnu::always_inline]] void open_group(Index index, bool is_body) {
+    void open_group(Index index, bool is_body) {
         const bool on_device =
             out_.groups_[place_.group].on_device || (is_body && place_.device && !place_.host);
         out_.groups_.emplace_back() = {index, 0, place_.group, place_.statement, on_device};

@@ -4,6 +4,7 @@
 
 #include <bitset>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "hipify/outline.h"
@@ -23,7 +24,10 @@ struct OwnName {
     bool is_variable = false;
     std::string owner;
 
-    auto operator<=>(const OwnName&) const = default;
+    bool operator<(const OwnName& other) const {
+        return std::tie(name, reach, is_variable, owner) <
+               std::tie(other.name, other.reach, other.is_variable, other.owner);
+    }
 };
 
 /// A set of families, such as those whose headers a file includes.

@@ -97,10 +97,13 @@ private:
             if (const Index first = thread_index_start(at - 2)) {
                 warn({first, at + 1}, fmt::format("{} {}", sign, number), "use warpSize");
             }
+        } else if (is_width && sign == "(" && code_[at - 2].is('&') && code_[at + 1].is('-')) {
+            if (const Index first = thread_index_start(at - 3))
+                warn({first, at + 4}, "& (32 - 1)", "use warpSize");
+        } else if (sign == "=" && (is_width ? code_[at + 1].is('/') : is_number(number, {"16"}))) {
+            check_shuffle_loop(mark);
         } else if (is_width) {
             check_width_constant(at);
-        } else if (sign == "=" && is_number(number, {"16"})) {
-            check_shuffle_loop(mark);
         }
     }
 

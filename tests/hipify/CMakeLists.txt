@@ -4,4 +4,7 @@ target_compile_definitions(test_hipify PRIVATE HIPIFY_TEST_FOLDER="${CMAKE_CURRE
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME hipify_programs COMMAND ${Python3_EXECUTABLE} -B
     ${CMAKE_CURRENT_SOURCE_DIR}/programs.py amd $<TARGET_FILE:freshet>)
-set_tests_properties(hipify_programs PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+add_test(NAME hipify_twins COMMAND ${Python3_EXECUTABLE} -B
+    ${PROJECT_SOURCE_DIR}/tools/hipify/prove.py)
+set_tests_properties(hipify_programs hipify_twins PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(hipify_programs PROPERTIES PROCESSORS 2)

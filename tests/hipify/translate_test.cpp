@@ -104,6 +104,8 @@ TEST(Includes, KeepTheirQuotesAndDropRepeatsWithinABranch) {
               "#include \"hip/hip_runtime.h\"\n // why\n#include <hipcub/block/block_scan.hpp>\n");
     EXPECT_EQ(whole("#if A\n#include <cufft.h>\n#else\n#include <cufft.h>\n#endif\n", {"a.h"}),
               "#if A\n#include <hipfft/hipfft.h>\n#else\n#include <hipfft/hipfft.h>\n#endif\n");
+    EXPECT_EQ(whole("#if A\n#include <cuda.h>\n#include <device_launch_parameters.h>\n#endif\n"),
+              "#include <hip/hip_runtime.h>\n#if A\n#include <hip/hip_runtime.h>\n#endif\n");
     EXPECT_EQ(whole("#if __has_include(<nccl.h>)\n#endif\n", {"a.h"}),
               "#if __has_include(<rccl/rccl.h>)\n#endif\n");
 }
@@ -125,7 +127,8 @@ TEST(RuntimeHeader, FollowsConfigurationButPrecedesEverythingElse) {
              {"", "#define N 10\n"},
              {"", "#if GPU\n#include <mine.h>\n#endif\n"},
              {"\xEF\xBB\xBF", ""}}) {
-        EXPECT_EQ(whole(before + after + kernel), before + added + after + kernel);
+        const std::string rest = after + kernel;
+        EXPECT_EQ(whole(before + rest), before + (added + rest));
     }
     EXPECT_EQ(whole("#ifndef K\n#define K\n" + kernel + "#endif", {"k.h"}),
               "#ifndef K\n#define K\n" + added + kernel + "#endif");
@@ -320,6 +323,7 @@ TEST(Warnings, FindWarpsOf32Lanes) {
         {"void k() { int t = threadIdx.x, v = a[t]; f(v % 32, n / 32); } int g(int t) { return t % "
          "32; }",
          ""},
+        {"int lane = threadIdx.x & (32 - 1);", "warp-width:& (32 - 1)"},
         {"#define WARP_SIZE 32\nconst int num_warps = 32;", "warp-width:WARP_SIZE"},
         {"void k() { for (int d = 16; d; d /= 2) v += __shfl_xor(v, d); }",
          "warp-width:shuffle loop from 16"},

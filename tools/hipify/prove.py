@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """Proves that every HIP name and header in the committed table exists, by compiling a use of each.
 
-HIP_ROOT comes from `fetch_hip_headers.sh sid HIP_ROOT`."""
+HIP_ROOT comes from `fetch_hip_headers.sh sid HIP_ROOT`; the default is $FRESHET_HIP_ROOT."""
 
 import argparse
+import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from table import read_table
@@ -43,9 +46,12 @@ def prove(root: Path, compiler: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("hip_root", type=Path)
+    parser.add_argument("hip_root", type=Path, nargs="?", default=os.getenv("FRESHET_HIP_ROOT"))
     parser.add_argument("--compiler", default="clang++-19")
     options = parser.parse_args()
+    if options.hip_root is None or not shutil.which(options.compiler):
+        print(f"SKIP: this needs HIP_ROOT and {options.compiler}")
+        sys.exit(77)
     prove(options.hip_root, options.compiler)
 
 
