@@ -122,9 +122,15 @@ FRESHET_INLINE Floats fr_rsqrt(Floats a) {
     const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
     const Floats refined =
         fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
-    const Mask is_good = fr_lt(fr_abs(error), fr_splat(1.0f));
-    if (FRESHET_LIKELY(fr_all(is_good))) return refined;
-    return fr_select(is_good, refined, 1.0f / fr_sqrt(a));
+    // Only then is the top bit of its exponent set.
+    const Ints top = fr_shl((Ints)error, 1);
+#if FRESHET_SIMD_LANES == 8
+    const Mask is_bad = top;  // these two instructions look at the sign alone
+#else
+    const Mask is_bad = fr_lt(top, Ints{});
+#endif
+    if (FRESHET_LIKELY(!fr_any(is_bad))) return refined;
+    return fr_select(is_bad, 1.0f / fr_sqrt(a), refined);
 #endif
 }
 
