@@ -9,6 +9,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "brook/module.h"
 #include "codegen/cpu/emit.h"
@@ -169,6 +170,35 @@ protected:
         EXPECT_NEAR(sums[0], 900300, 1);
     }
 
+    /// Calls an entry on a few elements of planes that pretend to be too long for 32-bit indices.
+    void check_far_away() const {
+        constexpr cpu::Index kStart = 5'000'000'123;
+        constexpr int kCount = 100;
+        constexpr int kMargin = cpu::kPlaneMargin / sizeof(float);
+        std::vector<float> numbers(kCount + 2 * kMargin);
+        std::iota(numbers.begin(), numbers.end(), -kMargin);
+        std::vector<int> rows(numbers.size());
+        for (int k = 0; k < kCount; k++) rows[kMargin + k] = k % 3;
+        std::vector<float> sums(numbers.size());
+        std::vector<float> positions(numbers.size());
+        const auto line = [&](auto& data) -> cpu::Plane {
+            const auto address = reinterpret_cast<uintptr_t>(data.data() + kMargin);
+            return {reinterpret_cast<char*>(address - 4 * kStart), {4}, {kStart + kCount, 1, 1, 1}};
+        };
+        const cpu::Plane grid = {
+            reinterpret_cast<char*>(&numbers[kMargin]), {4, 40}, {10, kStart, 1, 1}};
+        const cpu::Plane planes[] = {line(numbers), grid, line(rows), line(sums), line(positions)};
+        images_.at("far_away")
+            ->variants[0]
+            .entry[isa_]({planes, nullptr, {kStart}, {kStart + kCount, 1, 1, 1}});
+        for (int k = 0; k < kCount; k++) {
+            EXPECT_EQ(sums[kMargin + k], std::min(k + 1, kCount - 1) + (k - 2) + (k % 3 * 11 + 1))
+                << k;
+            EXPECT_EQ(positions[kMargin + k], static_cast<float>(kStart + k)) << k;
+        }
+        EXPECT_EQ(sums[kMargin + kCount], 0);
+    }
+
 private:
     std::string path(const char* suffix) const { return BUILD_DIR "/" + GetParam().name + suffix; }
 
@@ -213,6 +243,8 @@ TEST_P(Vectors, AgreeWithTheReference) {
         const ir::Kernel& kernel = variants[0];
         if (kernel.name == "float_total") {
             check_float_total();
+        } else if (kernel.name == "far_away") {
+            check_far_away();
         } else if (kernel.has(ir::ParamKind::Reduce)) {
             check_reduction(kernel.name);
         } else {

@@ -142,7 +142,8 @@ int count_accesses(const Facts& facts, Value first, Value last, int rows) {
 int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* loop,
                    int registers) {
     // The core overlaps short trips by itself, so they need only outweigh the loop's overhead.
-    const bool is_short = demand.size <= 30 || (demand.size <= 60 && demand.latency < 3 * demand.work);
+    const bool is_short =
+        demand.size <= 30 || (demand.size <= 60 && demand.latency < 3 * demand.work);
     if (!loop && !facts.reduces && is_short)
         return demand.size <= 6 ? 4 : demand.size <= 16 ? 2 : 1;
     const bool diverges = loop && facts.diverges(*loop);
