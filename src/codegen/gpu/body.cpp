@@ -10,9 +10,6 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// No scheme sets the last of Grid::numbers.
-constexpr uint32_t kZeroNumber = Grid().numbers.size() - 1;
-
 constexpr int kExactFloats = 1 << 24;
 constexpr Value kLongestUnrolled = 48;
 
@@ -123,8 +120,7 @@ private:
         }
     }
 
-    /// NVIDIA's assembler (CUDA 13.0) makes one instruction of max(min(v, last), 0) for Hopper, and
-    /// then gets a comparison of the result with `last` wrong. So it must not know that the 0 is 0.
+    /// See the note on `zero` in dialect.cpp.
     bool is_clamp_to_zero(const ir::Inst& inst) const {
         if (inst.type != ir::Type::I32 || (inst.op != Op::Max && inst.op != Op::Select))
             return false;
@@ -139,8 +135,7 @@ private:
         const ir::Type from = kernel_.code[inst.args[0]].type;
         if (is_clamp_to_zero(inst) && std::count(operands.begin(), operands.end(), "0") > 0) {
             std::vector<std::string> hidden = operands;
-            std::replace(hidden.begin(), hidden.end(), std::string("0"),
-                         fmt::format("(int){}", source_.number(kZeroNumber, "zero")));
+            std::replace(hidden.begin(), hidden.end(), std::string("0"), std::string("(int)zero"));
             return expression(inst, hidden);
         }
         std::string text = spell(source_.target.dialect, inst, from, operands);

@@ -79,13 +79,18 @@ typedef ulong fr_ulong;
 #define fr_f32_to_u32(v) (v != v ? 0u : convert_uint_sat(v))
 )";
 
-// Each kernel says how wide its fr_int is.
+// Each kernel says how wide its fr_int is, and has `zero`, an argument that holds 0.
+//
+// Note on `zero`. NVIDIA's assembler (CUDA 13.0) has two faults with Hopper's integer min and max.
+// It gets the comparison max(min(v, last), 0) == last wrong, and it drops the sign in
+// max(max(a, -b), c), which the optimiser also makes from min(min(a, b - 1), c). Both go away if it
+// cannot see the 0 or the negation.
 constexpr std::string_view kEveryDialect = R"(#define fr_saturate_i32(v) \
     (v != v ? 0 : v >= 2147483648.0f ? 2147483647 : v <= -2147483648.0f ? -2147483647 - 1 : (int)v)
 #define fr_saturate_u32(v) (v >= 4294967296.0f ? 4294967295u : v > 0.0f ? (unsigned)v : 0u)
 #define fr_min(a, b) min((fr_int)(a), (fr_int)(b))
 #define fr_max(a, b) max((fr_int)(a), (fr_int)(b))
-#define fr_clamp(i, extent) fr_max(fr_min(i, (extent) - 1), 0)
+#define fr_clamp(i, extent) fr_max(fr_min(i, (extent) - 1 + zero), 0)
 )";
 
 std::string math_function(Dialect dialect, std::string_view name, Type type) {
@@ -106,7 +111,7 @@ std::string_view integer_pattern(Op op, Type type) {
         case Op::Add: return is_signed ? "(int)((unsigned){0} + (unsigned){1})" : "";
         case Op::Sub: return is_signed ? "(int)((unsigned){0} - (unsigned){1})" : "";
         case Op::Mul: return is_signed ? "(int)((unsigned){0} * (unsigned){1})" : "";
-        case Op::Neg: return is_signed ? "(int)(0u - (unsigned){0})" : "0u - {0}";
+        case Op::Neg: return is_signed ? "(int)((unsigned)zero - (unsigned){0})" : "0u - {0}";
         case Op::Abs: return is_signed ? "{0} < 0 ? (int)(0u - (unsigned){0}) : {0}" : "{0}";
         case Op::Div:
             return is_signed ? "{1} == 0 ? 0 : {1} == -1 ? (int)(0u - (unsigned){0}) : {0} / {1}"

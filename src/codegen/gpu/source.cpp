@@ -168,7 +168,7 @@ void Source::for_cells(int count) {
 Program Source::finish(const Entry& entry) {
     program_.entry = entry_name(entry.name);
     program_.threads = entry.threads;
-    if (program_.words.empty()) program_.words.push_back({Word::Kind::Domain});
+    number(Grid().numbers.size() - 1, "zero");  // no scheme sets the last
     Text head;
     head.line("typedef struct {{ unsigned at[{}]; }} {}_words;", program_.words.size(),
               program_.entry);

@@ -69,8 +69,8 @@ std::string Tile::wrapped(int axis, const std::string& position) {
 }
 
 std::string Tile::inside(int axis, const std::string& position) {
-    // Not fr_clamp, since kernels may compare this; see is_clamp_to_zero in body.cpp.
-    return fmt::format("fr_min(fr_max({}, 0), {} - 1)",
+    // Not fr_clamp, since kernels may compare this; see the note on `zero` in dialect.cpp.
+    return fmt::format("fr_min(fr_max({}, 0), {} - 1 + zero)",
                        stencil_.wraps[axis] ? wrapped(axis, position) : position,
                        source_.domain(axis));
 }
@@ -129,7 +129,8 @@ void Tile::place() {
     out_.line("bool keeps[{}];", count);
     source_.for_cells(layout_.cells);
     if (is_packed_) {
-        out_.line("x[e] = fr_min({}, {} - {}) + e;", inside(0, "x0 + dx"), nx, layout_.cells);
+        out_.line("x[e] = fr_min(fr_max({}, 0), {} - {} + zero) + e;",
+                  stencil_.wraps[0] ? wrapped(0, "x0 + dx") : "x0 + dx", nx, layout_.cells);
     } else {
         out_.line("x[e] = {};", inside(0, "x0 + dx + e"));
     }
