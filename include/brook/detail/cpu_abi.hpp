@@ -16,6 +16,9 @@ typedef long long Index;
 /// Kernels may read this many bytes before and after any plane's memory.
 enum { kPlaneMargin = 512 };
 
+/// See Launch::ahead. Kernels with more slots have no registers to spare, and ignore it.
+enum { kLongestPace = 64, kMostPrefetchingSlots = 8 };
+
 /// A slot's plane, or a view of it. Element (x, y, z, w) is at
 /// `base + x * size + y * stride[1] + z * stride[2] + w * stride[3]`, after `rows` is applied.
 struct Plane {
@@ -37,6 +40,9 @@ struct Launch {
     Index hi[4];
     int* fault;     ///< Set to 1 as ir::Inst::from_float describes.
     void* context;  ///< If the kernel scatters or pushes: the calling thread's array of Sink.
+    /// If not null, memory to prefetch: `pace` bytes, up to kLongestPace, for each 16 positions.
+    const char* ahead;
+    Index pace;
 };
 
 /// Bytes that a kernel appends to.

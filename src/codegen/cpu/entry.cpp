@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "brook/detail/cpu_abi.hpp"
 #include "codegen/cpu/access_walker.h"
 
 namespace freshet::codegen::cpu {
@@ -16,6 +17,11 @@ namespace {
 void append(Text& to, const Text& from) {
     std::istringstream lines(from.str());
     for (std::string line; std::getline(lines >> std::ws, line);) to.add(line);
+}
+
+bool prefetches(const Facts& facts) {
+    return !facts.reduces && !facts.kernel.has(Op::Scatter) && !facts.kernel.has(Op::Push) &&
+           facts.kernel.slots.size() <= freshet::cpu::kMostPrefetchingSlots;
 }
 
 /// Writes the loop along x, and hoists what it can.
@@ -59,6 +65,7 @@ private:
         is_interior_ = true;
         open("do {");
         write_trip(tiling_.interior_columns);
+        if (prefetches(facts_)) write_prefetches(width * tiling_.rows);
         out_.line("x += {};", width);
         ends_.push_back({"stop"});
         const Term last = let("Index", "last_inside", "{} - {}", extreme("min", ends_), width);
@@ -72,6 +79,12 @@ private:
         append(out_, trip);
         out_.add("if (x >= stop) break;");
         out_.add("}");
+    }
+
+    void write_prefetches(int positions) {
+        for (int done = 0; done < positions; done += 16)
+            out_.line("__builtin_prefetch(ahead + {}, 0, 2);", 4 * done);
+        out_.line("ahead += pace * {} / 16;", positions);
     }
 
     Term extreme(std::string_view which, std::vector<Term>& terms) {
@@ -209,6 +222,10 @@ void write_entry(const Facts& facts, const Interior* interior, const Tiling& til
     if (facts.kernel.has(Op::Scatter) || facts.kernel.has(Op::Push))
         out.add("Sink* const sinks = (Sink*)launch.context;");
     out.line("const Index {} = launch.hi[0];", facts.has_groups ? "row_stop" : "stop");
+    if (prefetches(facts) && (tiling.interior_columns != 0 || tiling.uses_interior_kernel)) {
+        out.add("const char* ahead = launch.ahead ? launch.ahead : (const char*)planes;");
+        out.add("const Index pace = launch.pace;");
+    }
     if (workspace_bytes != 0) out.line("Workspace<{}> workspace;", workspace_bytes);
     append(out, hoisted.sections[0]);
     if (facts.reduces) {

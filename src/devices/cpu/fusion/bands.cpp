@@ -31,6 +31,7 @@ public:
         }
     }
 
+    bool has_whole_rows() const { return axis_ == 0 || tile_[0] == schedule_.extents[0]; }
     bool is_tiled() const { return tile_ != schedule_.extents; }
 
     /// `rows_of` gives the range of the axis that a step computes.
@@ -89,7 +90,10 @@ private:
     }
 
     void run(size_t step, const Box& box) const {
-        if (!box.empty()) binding_.run(step, binding_.planes(step).data(), box);
+        if (box.empty()) return;
+        Extents next = box.lo;
+        next[axis_] += binding_.prefetch(step).lead;
+        binding_.run(step, binding_.planes(step).data(), box, next);
     }
 
     const Schedule& schedule_;
@@ -168,7 +172,7 @@ void run_bands(Engine& engine, const Schedule& schedule, Binding& binding) {
                 count_tasks(engine, schedule));
     const Sweeper sweeper(engine, schedule, binding);
     if (has_tables && !sweeper.is_tiled()) put_temporaries_in_rings(schedule, layout, binding);
-    binding.bind();
+    binding.bind(sweeper.has_whole_rows());
 
     const int threads = layout.tasks > 1 ? schedule.threads : 1;
     for_each_task(threads, layout.tasks, [&](int64_t task, int /*thread*/) {

@@ -1,5 +1,6 @@
 #include "devices/cpu/fusion/binding.h"
 
+#include "devices/cpu/machine.h"
 #include "devices/cpu/transfer.h"
 
 namespace freshet::cpu {
@@ -49,7 +50,7 @@ std::vector<Plane> Binding::planes_of(const Step& step) const {
     return planes;
 }
 
-void Binding::bind() {
+void Binding::bind(bool has_whole_rows) {
     const std::vector<Step>& steps = schedule_.steps;
     for (size_t k = 0; k < steps.size(); k++) {
         const Step& step = steps[k];
@@ -61,10 +62,18 @@ void Binding::bind() {
         planes_[k] = twin == k ? calls_[k].planes.data() : planes_[twin];
         if (step.call->kernel->reduces) reductions_[k] = std::make_unique<Reduction>(calls_[k]);
     }
+    std::vector<const PlaneBuffer*> streamed(buffers_.size());
+    size_t streamed_bytes = 0;
     for (size_t store = 0; store < buffers_.size(); store++) {
-        if (schedule_.stores[store].is_written && buffers_[store])
-            buffers_[store]->forget_contents();
+        if (!buffers_[store]) continue;
+        if (schedule_.stores[store].is_written) buffers_[store]->forget_contents();
+        if (!tables_[store].empty()) continue;
+        streamed[store] = buffers_[store].get();
+        streamed_bytes += buffers_[store]->bytes();
     }
+    const bool is_cached = streamed_bytes < this_machine().shared_cache / 2;
+    prefetches_ = has_whole_rows && !is_cached ? share_prefetches(schedule_, streamed)
+                                               : std::vector<Prefetch>(steps.size());
 }
 
 void Binding::commit() {

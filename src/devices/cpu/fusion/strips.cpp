@@ -8,18 +8,21 @@
 namespace freshet::cpu {
 namespace {
 
-constexpr int64_t kStrip = Reduction::kPiece;
+/// Strips are long if they then still fit the first-level cache.
+constexpr int64_t kShortStrip = Reduction::kPiece;
+constexpr int64_t kLongStrip = 2 * kShortStrip;
+constexpr int64_t kMostStripBytes = 24 << 10;
 constexpr int64_t kLine = 64;
 /// Each temporary's scratch holds a strip of doubles, and starts in another cache set.
-constexpr int64_t kScratchBytes = kStrip * 8 + 5 * kLine;
+constexpr int64_t kScratchBytes = kLongStrip * 8 + 5 * kLine;
 constexpr int64_t kWorkOfATask = 8'000'000;
 
 /// The strips of a domain, in row-major order: parts of one row, or several whole rows.
 class Strips {
 public:
-    explicit Strips(const Extents& domain)
+    Strips(const Extents& domain, int64_t length)
         : domain_(domain),
-          size_{std::min(domain[0], kStrip), std::max<int64_t>(kStrip / domain[0], 1), 1, 1} {}
+          size_{std::min(domain[0], length), std::max<int64_t>(length / domain[0], 1), 1, 1} {}
 
     int64_t count() const {
         int64_t strips = 1;
@@ -54,35 +57,6 @@ private:
 
     Extents domain_;
     Extents size_;
-};
-
-/// Asks for the next strip's memory, a share before each call, so that it arrives while they run.
-class Prefetcher {
-public:
-    Prefetcher(const Schedule& schedule, const Binding& binding)
-        : steps_(std::ssize(schedule.steps)) {
-        for (size_t store = 0; store < schedule.stores.size(); store++) {
-            const PlaneBuffer* buffer = binding.buffer(store);
-            if (buffer != nullptr && buffer->extents == schedule.extents)
-                buffers_.push_back(buffer);
-        }
-    }
-
-    void fetch(const Box& strip, int64_t step) const {
-        for (const PlaneBuffer* buffer : buffers_) {
-            const char* first = buffer->at(strip.lo);
-            const int64_t bytes = (strip.hi[0] - strip.lo[0]) * buffer->strides[0] +
-                                  (strip.hi[1] - strip.lo[1] - 1) * buffer->strides[1];
-            const int64_t share = (bytes / kLine / steps_ + 1) * kLine;
-            for (int64_t at = step * share; at < std::min(bytes, (step + 1) * share); at += kLine) {
-                __builtin_prefetch(first + at);
-            }
-        }
-    }
-
-private:
-    int64_t steps_;
-    std::vector<const PlaneBuffer*> buffers_;
 };
 
 /// One thread's planes, with the temporaries in its scratch.
@@ -124,7 +98,7 @@ private:
 void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     const int64_t scratch_bytes = std::ssize(schedule.stores) * kScratchBytes;
     const Block memory(scratch_bytes * engine.threads);
-    binding.bind();
+    binding.bind(true);
 
     int64_t work = 0;
     bool is_flat = true;
@@ -135,10 +109,14 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     const Extents domain =
         is_flat ? Extents{runtime::count(schedule.extents), 1, 1, 1} : schedule.extents;
 
-    const Strips strips(domain);
-    const Prefetcher prefetcher(schedule, binding);
+    int64_t element_bytes = 0;
+    for (const Store& store : schedule.stores) {
+        if (store.like->extents == schedule.extents)
+            element_bytes += static_cast<int64_t>(ir::size_of(store.like->scalar));
+    }
+    const Strips strips(domain,
+                        element_bytes * kLongStrip <= kMostStripBytes ? kLongStrip : kShortStrip);
     const int threads = engine.threads_for(work);
-    const bool is_cached = runtime::count(domain) * 8 < engine.cache * threads;
     const int64_t tasks = threads * std::clamp<int64_t>(work / threads / kWorkOfATask, 1, 16);
     for_each_task(threads, tasks, [&](int64_t task, int thread) {
         Scratch scratch(schedule, binding, domain, memory.data() + thread * scratch_bytes);
@@ -148,8 +126,7 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
             const Box strip = std::exchange(next, strips.after(next));
             scratch.move_to(strip);
             for (int64_t k = 0; k < std::ssize(schedule.steps); k++) {
-                if (!is_cached) prefetcher.fetch(next, k);
-                binding.run(k, scratch.planes(schedule.steps[k]), strip);
+                binding.run(k, scratch.planes(schedule.steps[k]), strip, next.lo);
             }
         }
     });
