@@ -41,9 +41,9 @@ bool succeeds(std::vector<std::string> command) {
 
 const std::vector<ir::Variants>& all_kernels() {
     static const std::vector<ir::Variants> kernels = [] {
+        const std::string source = SOURCE_DIR "/tests/vectors/kernels.br";
         const std::string preprocessed = BUILD_DIR "/kernels.ii";
-        EXPECT_TRUE(succeeds(
-            {COMPILER, "-E", "-xc++", SOURCE_DIR "/tests/vectors/kernels.br", "-o", preprocessed}));
+        EXPECT_TRUE(succeeds({COMPILER, "-E", "-xc++", source, "-o", preprocessed}));
         syntax::Diagnostics diagnostics;
         const brook::Module module =
             brook::compile_module(syntax::read_file(preprocessed), diagnostics);
@@ -209,10 +209,11 @@ private:
             fmt::format(
                 "{}extern \"C\" const freshet::cpu::CompiledKernel* const tables[] = {{{}}};\n",
                 code.text, fmt::join(code.tables, ", ")));
+        const std::string headers = SOURCE_DIR "/include";
         std::vector<std::string> command = GetParam().compiler;
         command.insert(command.end(),
-                       {"-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fPIC",
-                        "-I" SOURCE_DIR "/include", "-c", path(".cpp"), "-o", path(".o")});
+                       {"-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fPIC", "-I",
+                        headers, "-c", path(".cpp"), "-o", path(".o")});
         ASSERT_TRUE(succeeds(command));
     }
 

@@ -148,7 +148,7 @@ void AccessWalker::end_interior_if(const Term& condition) {
 /// A coordinate whose operand is a scalar; for one that follows x, in the first lane.
 Term AccessWalker::unclamped(const ir::Inst& access, size_t axis) {
     const Value operand = coordinates(access)[axis];
-    const int follows = access.relative[axis];
+    const int8_t follows = access.relative[axis];
     if (follows < 0) return term(operand);
     const std::optional<int64_t> offset = literal_offset(kernel_, operand);
     if (!offset) {

@@ -80,7 +80,7 @@ private:
                     a.slope == 0 && arg(inst, 1).slope == 0 ? Line{} : scale(a, number);
                 return product ? add(*product, inst.args[2], 1, inst.args[0]) : product;
             }
-            case Op::Shl: return number == 1 || number == 2 ? scale(a, 2 * *number) : MaybeLine();
+            case Op::Shl: return scale(a, 1U << (static_cast<int64_t>(number.value_or(31)) & 31));
             case Op::Shr:
             case Op::Div:
                 return a == Line{1} && ir::is_integer(inst.type) &&
