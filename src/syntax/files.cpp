@@ -19,6 +19,7 @@ namespace freshet::syntax {
 namespace {
 
 constexpr std::size_t kFileSizeLimit = std::size_t{1} << 31;
+constexpr std::size_t kReadStep = 128 << 10;
 
 class Descriptor {
 public:
@@ -60,25 +61,24 @@ std::string read_file(const std::string& path) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (file.get() < 0 || fstat(file.get(), &status) != 0) fail("read", path, errno);
+    const auto refuse_from_limit = [&](std::size_t size) {
+        if (size < kFileSizeLimit) return;
+        throw FileError(fmt::format("cannot read '{}': it is 2 GiB or larger", path));
+    };
+    refuse_from_limit(status.st_size);
     std::string bytes;
-    std::size_t size = 0;
-    // One spare byte lets a plain file reach its end without growing the buffer.
-    for (std::size_t wanted = status.st_size + 1;;
-         wanted = std::min(2 * size + 4096, kFileSizeLimit)) {
-        if (wanted > kFileSizeLimit || size == kFileSizeLimit) {
-            throw FileError(fmt::format("cannot read '{}': it is 2 GiB or larger", path));
-        }
-        reserve_large(bytes, wanted);
-        bytes.resize(wanted);
-        while (size < wanted) {
-            const ssize_t count = read(file.get(), bytes.data() + size, wanted - size);
-            if (count < 0 && errno != EINTR) fail("read", path, errno);
-            if (count > 0) size += count;
-            if (count == 0) {
-                bytes.resize(size);
-                return bytes;
-            }
-        }
+    reserve_large(bytes, status.st_size + 1);  // The spare byte lets the last read find the end.
+    for (;;) {
+        // In steps that fit the cache, since growing a string first fills it with zeros.
+        const std::size_t size = bytes.size();
+        const std::size_t room = bytes.capacity() - size;
+        const std::size_t step = room == 0 ? kReadStep : std::min(room, kReadStep);
+        bytes.resize(size + step);
+        const ssize_t count = read(file.get(), bytes.data() + size, step);
+        if (count < 0 && errno != EINTR) fail("read", path, errno);
+        bytes.resize(size + std::max<ssize_t>(count, 0));
+        if (count == 0) return bytes;
+        refuse_from_limit(bytes.size());
     }
 }
 
