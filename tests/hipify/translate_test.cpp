@@ -128,7 +128,7 @@ TEST(RuntimeHeader, FollowsConfigurationButPrecedesEverythingElse) {
              {"", "#if GPU\n#include <mine.h>\n#endif\n"},
              {"\xEF\xBB\xBF", ""}}) {
         const std::string rest = after + kernel;
-        EXPECT_EQ(whole(before + rest), before + (added + rest));
+        EXPECT_EQ(whole(before + rest), (before + added).append(rest));
     }
     EXPECT_EQ(whole("#ifndef K\n#define K\n" + kernel + "#endif", {"k.h"}),
               "#ifndef K\n#define K\n" + added + kernel + "#endif");
