@@ -95,15 +95,24 @@ Term AccessWalker::position(int axis) {
     }
 }
 
+bool AccessWalker::steps_positions() const {
+    const auto is_x = [](const ir::Inst& inst) {
+        return inst.op == Op::Position && inst.index == 0;
+    };
+    return is_interior_ && !kernel_.has(Op::Loop) && std::ranges::any_of(kernel_.code, is_x);
+}
+
 Term AccessWalker::position_value(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const Term at = position(inst.index);
     if (inst.index != 0) return {fmt::format("({}){}", c_type(inst.type), at)};
-    if (ir::is_integer(inst.type))
-        return {fmt::format("({})fr_position({})", vector_type(inst.type), at)};
+    const std::string lanes =
+        steps_positions() ? fmt::format("fr_add(xs, fr_splat({}))", column() * tiling_.lanes)
+                          : fmt::format("fr_position({})", at);
+    if (ir::is_integer(inst.type)) return {fmt::format("({}){}", vector_type(inst.type), lanes)};
     if (inst.type == Type::F32 && is_interior_) {
         ends_.push_back({"2147483647LL"});
-        return {fmt::format("fr_to_f32(fr_position({}))", at)};
+        return {fmt::format("fr_to_f32({})", lanes)};
     }
     return {fmt::format("fr_position_{}({})", ir::name(inst.type), at)};
 }

@@ -19,6 +19,8 @@ protected:
     /// The address of the current copy's elements in a plane that is reached by Load or Store.
     std::string here(uint32_t slot);
     void store(std::string_view address, std::string_view vector);
+    /// Whether the lanes' x is kept in the vector `xs` from trip to trip. Loops need the register.
+    bool steps_positions() const;
     std::string pointer_type(uint32_t slot) const;
 
     /// The interior body may run where x is at least each start and all its lanes are before each
@@ -54,6 +56,8 @@ private:
         std::vector<Read> reads;
         std::set<std::string> far_tests;
         std::string coordinates;
+        /// If the coordinate is x ^ flips: the arguments of fr_is_partner.
+        std::string partner;
     };
 
     Term position(int axis);

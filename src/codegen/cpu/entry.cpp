@@ -63,10 +63,12 @@ private:
         Text trip;
         std::swap(out_, trip);
         is_interior_ = true;
+        if (steps_positions()) out_.add("Ints xs = fr_position(x);");
         open("do {");
         write_trip(tiling_.interior_columns);
         if (prefetches(facts_)) write_prefetches(width * tiling_.rows);
         out_.line("x += {};", width);
+        if (steps_positions()) out_.line("xs = fr_add(xs, fr_splat({}));", width);
         ends_.push_back({"stop"});
         const Term last = let("Index", "last_inside", "{} - {}", extreme("min", ends_), width);
         close(fmt::format("}} while (x <= {});", last));

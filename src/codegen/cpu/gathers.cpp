@@ -11,6 +11,23 @@ namespace freshet::codegen::cpu {
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+/// If a Gather reads at x ^ flips, as butterflies do, and `flips` is the same along a row: that.
+std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
+    const ir::Inst& coordinate = facts.kernel.code[gather.args[0]];
+    if (gather.relative[0] >= 0 || coordinate.op != Op::Xor || facts.has_groups)
+        return std::nullopt;
+    for (size_t k = 0; k < 2; k++) {
+        const ir::Inst& other = facts.kernel.code[coordinate.args[1 - k]];
+        if (other.op == Op::Position && other.index == 0 && !facts.varies(coordinate.args[k]))
+            return coordinate.args[k];
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
 void AccessWalker::gather(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     if (facts_.is_shifted(inst))
@@ -40,6 +57,11 @@ void AccessWalker::gather(Value value) {
         const Place place = locate(inst, 0, inst.args.size());
         LaneReads& reads = by_offsets[flatten(inst.index, place).text];
         reads.coordinates = far_arguments(place);
+        if (const std::optional<Value> flips = find_flips(facts_, inst);
+            flips && !spans_rows(place)) {
+            reads.partner =
+                fmt::format("{}, {}, {}", position(0), name(*flips), last(inst.index, 0));
+        }
         for (const Value member : members) {
             const uint32_t slot = kernel_.code[member].index;
             reads.reads.push_back({name(member), slot, origin(slot, place).text});
@@ -73,9 +95,9 @@ Term AccessWalker::origin(uint32_t slot, const Place& place) {
 }
 
 void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets, Spread spread) {
-    const auto read_all = [&](std::string_view how) {
+    const auto read_all = [&](std::string_view how, std::string_view where) {
         for (const LaneReads::Read& read : reads.reads) {
-            out_.line("{} = fr_{}({}, {});", read.variable, how, read.pointer, offsets);
+            out_.line("{} = fr_{}({}, {});", read.variable, how, read.pointer, where);
         }
     };
     std::string_view otherwise;
@@ -89,17 +111,21 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
                       read.pointer, reads.coordinates);
         }
     }
+    if (!reads.partner.empty()) {
+        try_first(fmt::format("fr_is_partner({})", reads.partner));
+        read_all("read_partner", reads.partner);
+    }
     const std::pair<std::string_view, bool> shortcuts[] = {{"window", spread == Spread::Unknown},
                                                            {"run", spread >= Spread::Close},
                                                            {"block", spread == Spread::Shuffled},
                                                            {"cluster", spread >= Spread::Close}};
     for (const auto& [shape, is_likely] : shortcuts) {
-        if (!is_likely) continue;
+        if (!is_likely || !reads.partner.empty()) continue;
         try_first(fmt::format("fr_is_{}({})", shape, offsets));
-        read_all(fmt::format("read_{}", shape));
+        read_all(fmt::format("read_{}", shape), offsets);
     }
     out_.line("{}{{", otherwise);
-    read_all("fetch");
+    read_all(reads.partner.empty() ? "fetch" : "gather_called", offsets);
     out_.add("}");
 }
 

@@ -313,6 +313,18 @@ FRESHET_INLINE FRESHET_VECTOR fr_read_cluster(const Element* from, Ints offset) 
     return fr_pick_two(from + fr_least(offset)[0], fr_sub(offset, fr_least(offset)));
 }
 
+/// The same for the offsets `(x + lane) ^ flips`, which scalars can test.
+FRESHET_INLINE bool fr_is_partner(Index x, int flips, Index last) {
+    return FRESHET_LIKELY(x % kLanes == 0) &&
+           fr_is_below(((int)x ^ flips) | (kLanes - 1), last + 1);
+}
+template <class Element>
+FRESHET_INLINE FRESHET_VECTOR fr_read_partner(const Element* from, Index x, int flips, Index) {
+    from += ((int)x ^ flips) & -kLanes;
+    if (flips % kLanes == 0) return fr_load(from);
+    return fr_pick(from, fr_iota() ^ (flips & (kLanes - 1)));
+}
+
 template <class Element>
 FRESHET_INLINE FRESHET_VECTOR fr_gather(const Element* from, Ints offset) {
     if (fr_is_run(offset)) return fr_read_run(from, offset);
