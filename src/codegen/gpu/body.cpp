@@ -230,7 +230,10 @@ private:
                            ? wanted
                            : fmt::format("fr_clamp({}, {})", wanted, source_.extent(plane, axis));
         }
-        const std::string index = fmt::format("(fr_uint)({})", source_.index(plane, at));
+        // Signed arithmetic cannot wrap, so the compiler may follow it through a loop.
+        const std::string index =
+            fmt::format("({})({})", plane_of(inst).safe_axes != 0 ? "fr_int" : "fr_uint",
+                        source_.index(plane, at));
         const Plane& facts = plane_of(inst);
         if (facts.record_words == 0)
             return fmt::format("{}[{}]", source_.plane(planes_[inst.index]), index);

@@ -14,6 +14,7 @@ namespace {
 using ir::Op;
 
 constexpr int kCompactThreads = 256;
+constexpr int kMostCompactCells = 16;
 /// The capacity is passed in such steps, to fit 32 bits; the planes' padding covers the rounding.
 constexpr int64_t kCapacityStep = kPlanePadding / sizeof(double);
 constexpr size_t kStagingBytes = 24 << 10;
@@ -54,10 +55,12 @@ all += sums[k];
 // Given the block's `total`, this finds the number `before` it. A status has a count in its low
 // bits, under 1 for a block's own or 2 for one that includes all earlier blocks.
 constexpr std::string_view kLookBack = R"(fr_ulong before = 0;
+while (thread == 0 && block > 0 && fr_peek(status + block - 1) == 0) fr_pause();
+fr_barrier();
 for (int back = block - 1 - thread, nearest = 256; nearest == 256; back -= 256) {
 fr_ulong word = (fr_ulong)2 << 62;
 if (back >= 0) {
-do word = status[back]; while (word == 0);
+do word = fr_peek(status + back); while (word == 0);
 }
 if (thread == 0) search[0] = 256, search[1] = 0, *found = 0;
 fr_barrier();
@@ -70,7 +73,7 @@ fr_barrier();
 before += search[1] + *found;
 fr_barrier();
 }
-if (thread == 0) status[block] = (fr_ulong)2 << 62 | (before + total);
+if (thread == 0) fr_post(status + block, (fr_ulong)2 << 62 | (before + total));
 )";
 
 void add_lines(Text& out, std::string_view text) {
@@ -94,7 +97,7 @@ void write_scan(Source& source, int runs) {
         out.line("place[{0}] = total + (unsigned)(earlier{1}); total += (unsigned)(all{1});", run,
                  field);
     }
-    out.add("if (thread == 0) status[block] = (fr_ulong)1 << 62 | total;");
+    out.add("if (thread == 0) fr_post(status + block, (fr_ulong)1 << 62 | total);");
 }
 
 void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_t number,
@@ -114,8 +117,8 @@ void write_vout(Source& source, Cells& cells, const CompactLayout& layout, size_
         stages.push_back(
             source.shared(planes[k] + "_staged", type, room * ir::size_of(components[k])));
     }
-    out.line("volatile FR_GLOBAL fr_ulong* const status = progress + {} + {} * {};",
-             1 + layout.vouts.size(), number, source.number(kCompactBlocks, "blocks"));
+    out.line("FR_GLOBAL fr_ulong* const status = progress + {} + {} * {};", 1 + layout.vouts.size(),
+             number, source.number(kCompactBlocks, "blocks"));
     const int runs = static_cast<int>(divide_up(layout.cells, Cells::kRun));
     const std::string place = fmt::format("place[e / {}]", Cells::kRun);
     out.line("unsigned count[{}] = {{0}};", runs);
@@ -176,7 +179,8 @@ CompactLayout choose_compact_layout(const Chain& chain) {
     const auto fits = [&](int cells) {
         return cells * bytes * kCompactThreads <= kStagingBytes && cells * instructions <= 640;
     };
-    while (layout.is_staged && layout.cells < 16 && fits(2 * layout.cells)) layout.cells *= 2;
+    while (layout.is_staged && layout.cells < kMostCompactCells && fits(2 * layout.cells))
+        layout.cells *= 2;
     return layout;
 }
 
@@ -210,7 +214,12 @@ Program emit_compact(const Chain& chain, const Target& target, const CompactLayo
         out.add("}");
         buffer += kernel.params[layout.vouts[number].param].components.size();
     }
-    return source.finish({.name = "push_" + kernel.name, .threads = kCompactThreads});
+    // Blocks spend long waiting, so a light kernel gives up registers to have more of them.
+    return source.finish({.name = "push_" + kernel.name,
+                          .threads = kCompactThreads,
+                          .blocks = layout.cells == kMostCompactCells
+                                        ? target.threads_per_processor / kCompactThreads
+                                        : 0});
 }
 
 Grid compact_grid(const CompactLayout& layout, int64_t elements, int64_t capacity) {

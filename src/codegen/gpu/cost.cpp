@@ -20,8 +20,9 @@ constexpr double kBarrierCycles = 60;
 constexpr int kMostRegisters = 255;
 constexpr int kTileRegisters = 24;  // beside those for data
 constexpr int kWalkRegisters = 38;
-constexpr double kSharedShare = 0.86;  // the rest must stay a cache
-constexpr int kLongestLoop = 2500;     // instructions
+constexpr double kSharedShare = 0.86;       // the rest must stay a cache
+constexpr double kSolidSharedShare = 0.71;  // in rank 3
+constexpr int kLongestLoop = 2500;          // instructions
 constexpr int kLongestTile = 6000;
 constexpr int kLongestSolidWalk = 96;        // in rank 3, so that neighbouring tiles keep abreast
 constexpr double kBytesInFlight = 28 << 10;  // for each processor
@@ -232,8 +233,10 @@ private:
     bool tune_prefetch(StencilLayout& layout) const {
         const double layer =
             std::max(demand_.bytes_in, 1) * count(layout) * layout.threads() * layout.blocks;
-        const double room = std::min<double>(
-            target_.shared_per_block, kSharedShare * target_.shared_per_processor / layout.blocks);
+        const double room =
+            std::min<double>(target_.shared_per_block,
+                             (stencil_.chain.rank == 3 ? kSolidSharedShare : kSharedShare) *
+                                 target_.shared_per_processor / layout.blocks);
         layout.ahead = layout.walks && target_.copies_async ? (layer < kBytesInFlight ? 2 : 1) : 1;
         while (layout.ahead > 1 && shared_bytes(layout) > room) layout.ahead--;
         return shared_bytes(layout) <= room;
@@ -301,9 +304,12 @@ private:
         const double memory =
             std::max(memory_seconds(target_, loaded * demand_.bytes_in + stored, distinct) / 0.94,
                      memory_seconds(target_, touched * demand_.bytes_in + stored, 0));
+        // Measured: in rank 3, accesses of less than 16 bytes cost a third more.
+        const double narrow = stencil_.chain.rank == 3 && layout.cells < 4 ? 1.35 : 1;
         const bool overlaps = layout.walks || std::min<int64_t>(each, layout.blocks) > 1;
-        return std::max(kHostLaunchSeconds, kRampSeconds + (overlaps ? overlap(compute, memory)
-                                                                     : compute + 0.7 * memory));
+        return std::max(
+            kHostLaunchSeconds,
+            kRampSeconds + narrow * (overlaps ? overlap(compute, memory) : compute + 0.7 * memory));
     }
 
     const Stencil& stencil_;

@@ -17,6 +17,15 @@ constexpr std::string_view kCudaHead = R"(// CUDA. For exact results, compile wi
 #define fr_copy_async(to, from, level, bytes)                                   \
     asm volatile("cp.async." #level ".shared.global [%0], [%1], " #bytes ";" :: \
                  "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory")
+#if __CUDA_ARCH__ >= 700
+#define fr_pause() __nanosleep(300)
+#define fr_post(to, v) asm volatile("st.relaxed.gpu.u64 [%0], %1;" :: "l"(to), "l"(v) : "memory")
+__device__ inline unsigned long long fr_peek(const unsigned long long* from) {
+    unsigned long long v;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(v) : "l"(from) : "memory");
+    return v;
+}
+#endif
 #define fr_commit_copies() asm volatile("cp.async.commit_group;" ::: "memory")
 #define fr_await_copies(groups) asm volatile("cp.async.wait_group " #groups ";" ::: "memory")
 )";
@@ -88,6 +97,11 @@ typedef ulong fr_ulong;
 constexpr std::string_view kEveryDialect = R"(#define fr_saturate_i32(v) \
     (v != v ? 0 : v >= 2147483648.0f ? 2147483647 : v <= -2147483648.0f ? -2147483647 - 1 : (int)v)
 #define fr_saturate_u32(v) (v >= 4294967296.0f ? 4294967295u : v > 0.0f ? (unsigned)v : 0u)
+#ifndef fr_post
+#define fr_pause()
+#define fr_post(to, v) (*(volatile FR_GLOBAL fr_ulong*)(to) = (v))
+#define fr_peek(from) (*(volatile FR_GLOBAL fr_ulong*)(from))
+#endif
 #define fr_min(a, b) min((fr_int)(a), (fr_int)(b))
 #define fr_max(a, b) max((fr_int)(a), (fr_int)(b))
 #define fr_clamp(i, extent) fr_max(fr_min(i, (extent) - 1 + zero), 0)

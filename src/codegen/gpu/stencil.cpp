@@ -11,25 +11,45 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-const Tap& own_position() {
-    static const auto* const tap = new Tap;
-    return *tap;
-}
-
-std::optional<Stencil::Line> line_of(const Chain& chain, const Stage& stage,
-                                     const ir::Kernel& kernel, const ir::Inst& gather) {
-    Stencil::Line line{stage.planes[gather.index], -1};
+Reading::Line line_of(const ir::Kernel& kernel, const ir::Inst& gather) {
+    Reading::Line line;
     for (size_t k = 0; k < gather.args.size(); k++) {
         const std::optional<int> literal = literal_of(kernel, gather.args[k]);
         const int axis = gather.relative[k];
-        if (!literal || std::abs(int64_t{*literal}) > kNarrowLimit) return std::nullopt;
-        if (axis >= chain.rank || (axis >= 0 && line.axis >= 0 && axis != line.axis))
-            return std::nullopt;
+        if (!literal || std::abs(int64_t{*literal}) > kNarrowLimit) return {};
+        if (axis >= 0 && line.axis >= 0 && axis != line.axis) return {};
         line.axis = std::max(line.axis, axis);
-        line.coordinates.emplace_back(axis >= 0, *literal);
+        line.relative |= axis >= 0 ? 1 << k : 0;
+        line.literals[k] = *literal;
     }
-    if (line.axis < 0 || chain.planes[line.plane].scalar == ir::Scalar::F64) return std::nullopt;
     return line;
+}
+
+void add_line(Stencil& stencil, Stencil::Step& step, const Reading::Read& read, uint32_t plane) {
+    const bool is_word = stencil.chain.planes[plane].scalar != ir::Scalar::F64;
+    if (read.line.axis < 0 || read.line.axis >= stencil.chain.rank || !is_word) return;
+    const Stencil::Line line = {read.line, plane};
+    const auto known = std::find(stencil.lines.begin(), stencil.lines.end(), line);
+    step.lines.emplace_back(read.value, known - stencil.lines.begin());
+    if (known == stencil.lines.end()) stencil.lines.push_back(line);
+}
+
+/// Notes that `flow` is read through `tap` by a stage whose results are needed as far as `need`.
+void add_tap(Stencil& stencil, Stencil::Flow& flow, const Tap& tap, const Stencil::Flow& need) {
+    flow.is_held = true;
+    for (int axis = 0; axis < stencil.chain.rank; axis++) {
+        flow.below[axis] = std::max(flow.below[axis], need.below[axis] + tap[axis].below);
+        flow.above[axis] = std::max(flow.above[axis], need.above[axis] + tap[axis].above);
+        stencil.below[axis] = std::max(stencil.below[axis], flow.below[axis]);
+        stencil.above[axis] = std::max(stencil.above[axis], flow.above[axis]);
+        if (tap[axis].is_zero()) continue;
+        flow.is_shifted = flow.is_shifted || axis != stencil.walk_axis;
+        stencil.wraps[axis] = stencil.wraps[axis] || tap[axis].wraps;
+        for (const Shift::Edge& edge : tap[axis].edges) {
+            stencil.margin[axis] =
+                std::max(stencil.margin[axis], edge.at < 0 ? -edge.at : edge.at + 1);
+        }
+    }
 }
 
 /// Works backwards from what is stored, to find what is needed and how far around.
@@ -53,37 +73,17 @@ void trace_needs(Stencil& stencil) {
         }
         if (!step.is_needed) continue;
         for (const uint32_t plane : step.writes) stencil.flows[plane].is_held = true;
-        for (const Value value : step.reading->reads) {
-            const ir::Inst& inst = kernel.code[value];
-            const uint32_t plane = stage.planes[inst.index];
-            const auto found = step.reading->taps.find(value);
-            if (inst.op == Op::Gather &&
-                (found == step.reading->taps.end() || !chain.planes[plane].spans_domain)) {
-                if (const std::optional<Stencil::Line> line = line_of(chain, stage, kernel, inst)) {
-                    const auto known = std::find(stencil.lines.begin(), stencil.lines.end(), *line);
-                    step.lines.emplace_back(value, known - stencil.lines.begin());
-                    if (known == stencil.lines.end()) stencil.lines.push_back(*line);
-                }
+        step.reads.reserve(step.reading->reads.size());
+        for (const Reading::Read& read : step.reading->reads) {
+            const uint32_t plane = stage.planes[read.slot];
+            if (!read.tap || !chain.planes[plane].spans_domain) {
+                add_line(stencil, step, read, plane);
                 continue;
             }
-            const Tap& tap = inst.op == Op::Load ? own_position() : found->second;
-            step.reads.push_back({value, plane, &tap});
+            step.reads.push_back({read.value, plane, &*read.tap});
             Stencil::Flow& flow = stencil.flows[plane];
-            flow.is_held = true;
-            flow.last_reader = std::max<int>(flow.last_reader, index);
-            for (int axis = 0; axis < chain.rank; axis++) {
-                flow.below[axis] = std::max(flow.below[axis], need.below[axis] + tap[axis].below);
-                flow.above[axis] = std::max(flow.above[axis], need.above[axis] + tap[axis].above);
-                flow.is_shifted =
-                    flow.is_shifted || (axis != stencil.walk_axis && !tap[axis].is_zero());
-                stencil.below[axis] = std::max(stencil.below[axis], flow.below[axis]);
-                stencil.above[axis] = std::max(stencil.above[axis], flow.above[axis]);
-                stencil.wraps[axis] = stencil.wraps[axis] || tap[axis].wraps;
-                for (const Shift::Edge& edge : tap[axis].edges) {
-                    stencil.margin[axis] =
-                        std::max(stencil.margin[axis], edge.at < 0 ? -edge.at : edge.at + 1);
-                }
-            }
+            flow.last_reader = std::max(flow.last_reader, static_cast<int>(index));
+            add_tap(stencil, flow, *read.tap, need);
         }
     }
 }
@@ -127,26 +127,26 @@ void schedule_walk(Stencil& stencil) {
 
 Reading read_kernel(const ir::Kernel& kernel, std::span<const uint32_t> constants,
                     const Extents& domain) {
-    Reading reading{.kernel = &kernel,
-                    .taps = find_taps(kernel, constants, domain),
-                    .has_loop = kernel.has(Op::Loop)};
+    Reading reading{.kernel = &kernel, .has_loop = kernel.has(Op::Loop)};
+    std::map<Value, Tap> taps = find_taps(kernel, constants, domain);
+    const auto takes_register = [&](Value value) {
+        const Op op = kernel.code[value].op;
+        return op > Op::Constant && op != Op::Load && op != Op::Gather;
+    };
     // Backwards, so that each value is known to be alive when its instruction is reached.
     std::vector<bool> is_alive(kernel.code.size());
     int alive = 0;
     for (Value value = kernel.code.size(); value-- > 0;) {
         const ir::Inst& inst = kernel.code[value];
-        if (inst.op == Op::Load || inst.op == Op::Gather) reading.reads.push_back(value);
-        const auto takes_register = [&](Value v) {
-            return kernel.code[v].op > Op::Constant && kernel.code[v].op != Op::Load &&
-                   kernel.code[v].op != Op::Gather;
-        };
+        if (inst.op == Op::Load || inst.op == Op::Gather) {
+            Reading::Read& read = reading.reads.emplace_back(Reading::Read{value, inst.index});
+            if (inst.op == Op::Load || taps.contains(value)) read.tap = taps[value];
+            if (inst.op == Op::Gather) read.line = line_of(kernel, inst);
+            if (read.tap || read.line.axis >= 0) continue;
+        }
         if (is_alive[value] && takes_register(value)) alive--;
-        if ((ir::is_pure(inst.op) && !is_alive[value]) || reading.taps.contains(value)) continue;
-        const bool is_line = inst.op == Op::Gather &&
-                             std::all_of(inst.args.begin(), inst.args.end(), [&](Value arg) {
-                                 return kernel.code[arg].op == Op::Literal;
-                             });
-        reading.instructions += is_line ? 0 : instruction_count(inst);
+        if (ir::is_pure(inst.op) && !is_alive[value]) continue;
+        reading.instructions += instruction_count(inst);
         for (const Value arg : inst.args) {
             if (!is_alive[arg] && takes_register(arg) && inst.op != Op::Store) alive++;
             is_alive[arg] = true;

@@ -16,12 +16,26 @@ namespace freshet::codegen::gpu {
 
 /// How one kernel reads its planes, over one domain.
 struct Reading {
-    /// With the loops unrolled that its constants bound. It lives as long as the Reading.
+    /// A gather that changes along one axis only, such as that of a boundary's profile.
+    struct Line {
+        int axis = -1;         ///< Negative if the gather is no such thing.
+        uint8_t relative = 0;  ///< A bit for each coordinate that is an offset from that axis.
+        std::array<int, kAxes> literals{};
+        bool operator==(const Line&) const = default;
+    };
+
+    /// A Load or a Gather.
+    struct Read {
+        ir::Value value = 0;
+        uint32_t slot = 0;
+        std::optional<Tap> tap;
+        Line line;
+    };
+
     const ir::Kernel* kernel = nullptr;
-    std::map<ir::Value, Tap> taps;
-    std::vector<ir::Value> reads;  ///< Its Loads and Gathers.
-    int instructions = 0;          ///< For one element, leaving out taps and their indices.
-    int registers = 0;             ///< The most values that it has alive at once.
+    std::vector<Read> reads;
+    int instructions = 0;  ///< For one element, leaving out taps and their indices.
+    int registers = 0;     ///< The most values that it has alive at once.
     bool has_loop = false;
 };
 Reading read_kernel(const ir::Kernel& kernel, std::span<const uint32_t> constants,
@@ -35,12 +49,8 @@ struct Stencil {
         const Tap* tap;
     };
 
-    /// A gather from memory that changes along one axis only, such as a boundary's profile.
-    struct Line {
+    struct Line : Reading::Line {
         uint32_t plane;
-        int axis;
-        std::vector<std::pair<bool, int>>
-            coordinates;  ///< Whether it is relative, and its literal.
         bool operator==(const Line&) const = default;
     };
 

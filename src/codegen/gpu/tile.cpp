@@ -169,11 +169,11 @@ void Tile::place() {
 
 std::string Tile::line_element(const Stencil::Line& line, const std::string& position) {
     Coordinates at = {"0", "0", "0", "0"};
-    for (size_t axis = 0; axis < line.coordinates.size(); axis++) {
-        const auto [is_relative, literal] = line.coordinates[axis];
+    for (int axis = 0; axis < kAxes; axis++) {
+        const bool is_relative = (line.relative >> axis & 1) != 0;
+        if (!is_relative && line.literals[axis] <= 0) continue;
         at[axis] = fmt::format("fr_clamp({} + {}, {})", is_relative ? position : "0",
-                               c_literal(ir::Type::I32, static_cast<uint32_t>(literal)),
-                               source_.extent(line.plane, axis));
+                               line.literals[axis], source_.extent(line.plane, axis));
     }
     return fmt::format("{}[{}]", source_.plane(line.plane), source_.index(line.plane, at));
 }

@@ -16,20 +16,19 @@ constexpr double kWorthwhile = 0.85;
 /// Beyond these, a pointwise kernel is too slow to compile, or short of registers.
 constexpr int kMostInstructions = 4000;
 constexpr size_t kMostStreamedPlanes = 96;
+constexpr size_t kLongestPeriod = 3;
 
 /// How a stage reads what earlier stages compute.
 enum class Link : uint8_t { Pointwise, Taps, Anywhere };
 
 Link link_of(const Chain& chain, const Stage& stage, const Reading& reading, bool reduces) {
     Link link = Link::Pointwise;
-    for (const ir::Value value : reading.reads) {
-        const ir::Inst& inst = reading.kernel->code[value];
-        if (inst.op == ir::Op::Load || !chain.planes[stage.planes[inst.index]].is_computed)
-            continue;
-        const auto tap = reading.taps.find(value);
-        if (reduces || tap == reading.taps.end()) return Link::Anywhere;
+    for (const Reading::Read& read : reading.reads) {
+        if (!chain.planes[stage.planes[read.slot]].is_computed) continue;
+        if (!read.tap || (reduces && reading.kernel->code[read.value].op == ir::Op::Gather))
+            return Link::Anywhere;
         const auto is_zero = [](const codegen::gpu::Shift& shift) { return shift.is_zero(); };
-        if (!std::all_of(tap->second.begin(), tap->second.end(), is_zero)) link = Link::Taps;
+        if (!std::all_of(read.tap->begin(), read.tap->end(), is_zero)) link = Link::Taps;
     }
     return link;
 }
@@ -44,6 +43,17 @@ double bytes_of(std::span<const Operand> operands, int64_t elements) {
                                      ir::size_of(value.scalar));
     }
     return bytes;
+}
+
+/// The length of the time step that the calls repeat, if it is short; else 1. Chains of whole steps
+/// all start alike, and so need one kernel.
+size_t find_period(Batch calls) {
+    const auto are_alike = [](const Call* a, const Call* b) { return a->kernel == b->kernel; };
+    for (size_t period = 1; period <= kLongestPeriod && 2 * period <= calls.size(); period++) {
+        if (std::equal(calls.begin() + period, calls.end(), calls.begin(), are_alike))
+            return period;
+    }
+    return 1;
 }
 
 class Chooser {
@@ -125,7 +135,8 @@ private:
         }
         bool is_pointwise = true;
         bool suits_stencils = true;
-        int misses = 0;
+        size_t misses = 0;
+        const size_t period = find_period(window_.calls);
         for (size_t calls = 1; calls <= window_.calls.size(); calls++) {
             describe_stencil(window_, calls, chain_);
             const Stage& stage = chain_.stages.back();
@@ -148,10 +159,10 @@ private:
                 options_.push_back({1, {}, unfused_[1]});
             } else if (is_pointwise) {
                 add_pointwise(calls, instructions[calls]);
-            } else {
-                misses = add_stencil(calls) ? 0 : misses + 1;
+            } else if (calls % period == 0 || calls == window_.calls.size() || stencils_.only) {
+                misses = add_stencil(calls) ? 0 : misses + period;
             }
-            if (misses == 6) obstacle_ = "a longer chain would not be faster";
+            if (misses >= 6) obstacle_ = "a longer chain would not be faster";
             if (may_fault) obstacle_ = "the call before it must check its float indices";
         }
     }
@@ -160,7 +171,7 @@ private:
         std::vector<Operand> streamed;
         for (size_t plane = 0; plane < chain_.planes.size(); plane++) {
             if (chain_.planes[plane].is_computed == chain_.planes[plane].is_stored)
-                streamed.push_back(window_.numbering.planes[plane]);
+                streamed.push_back(window_.numbering.planes()[plane]);
         }
         if (instructions > kMostInstructions || streamed.size() > kMostStreamedPlanes) return;
         const double time =

@@ -25,11 +25,14 @@ constexpr size_t kSpillBytes = 96;
 constexpr int kRestsAfterShortage = 32;
 
 bool can_fuse(const Call& call) {
-    return (call.kernel->is_map() || call.kernel->reduces) &&
-           call.region == runtime::Box::of(call.domain) &&
-           std::none_of(call.operands.begin(), call.operands.end(), [](const Operand& operand) {
-               return operand.view != nullptr || operand.base != nullptr;
-           });
+    if (!call.kernel->is_map() && !call.kernel->reduces) return false;
+    int64_t cut = 0;
+    for (int axis = 0; axis < runtime::kAxes; axis++)
+        cut |= call.region.lo[axis] | (call.region.hi[axis] ^ call.domain[axis]);
+    for (const Operand& operand : call.operands) {
+        cut |= reinterpret_cast<intptr_t>(operand.view) | reinterpret_cast<intptr_t>(operand.base);
+    }
+    return cut == 0;
 }
 
 /// Why `call` cannot follow `last` in a chain, or null.
@@ -89,13 +92,17 @@ Fuser::Node& Fuser::descend(Node& node, const Call& call) {
     words_.resize(1 + call.operands.size());
     uint32_t* word = words_.data();
     *word++ = known_.back()->id;
+    size_t next = numbering_.planes().size();
+    numbering_.add(call, true);
+    const uint32_t* number = numbering_.slots().last(call.operands.size()).data();
+
     for (const Operand& read : call.reads()) {
-        const bool is_known = numbering_.has(*read.value);
-        numbering_.add(read);
-        *word++ = is_known ? read.value->scratch : ~plane_traits(call.domain, read);
+        const bool is_new = *number == next;
+        *word++ = is_new ? ~plane_traits(call.domain, read) : *number;
+        next += is_new ? 1 : 0;
+        number++;
     }
     for (const Operand& written : call.writes()) {
-        numbering_.add_new(written);
         const uint32_t last_use = std::max(written.value->last_use, call.order);
         *word++ = std::min<uint32_t>(last_use - call.order, kMostCalls);
     }
@@ -131,6 +138,8 @@ codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
 
 /// Null to wait for more calls. The step is missing if there is no time to choose one.
 std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
+    // In a time loop, the next chain is as long as the last.
+    if (may_wait && batch.size() < last_seen_ + kUnsettledCalls) return nullptr;
     if (nodes_ > kMostNodes) {
         root_.children.clear();
         nodes_ = 0;
@@ -145,9 +154,10 @@ std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
         if (seen > 0 && (obstacle = obstacle_between(*batch[seen - 1], *batch[seen])) != nullptr)
             break;
         node = &descend(*node, *batch[seen++]);
-        if (node->whatever_follows)
-            return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr
-                                                                     : &node->whatever_follows;
+        if (!node->whatever_follows) continue;
+        last_seen_ = seen;
+        return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr
+                                                                 : &node->whatever_follows;
     }
     if (may_wait && seen + kUnsettledCalls > batch.size()) return nullptr;
     const bool is_complete = obstacle != nullptr || seen == batch.size();
@@ -209,7 +219,8 @@ bool Fuser::has_spilled(const Step& step, Batch calls) const {
 void Fuser::run_stencil(const Step& step, Batch calls) {
     arguments_.domain = calls[0]->domain;
     arguments_.calls = calls;
-    arguments_.planes.assign(numbering_.planes.begin(), numbering_.planes.begin() + step.planes);
+    arguments_.planes.assign(numbering_.planes().begin(),
+                             numbering_.planes().begin() + step.planes);
     arguments_.memory.resize(step.planes);
     for (const uint32_t plane : step.module->program.buffers) {
         arguments_.memory[plane] = memory_of(arguments_.planes[plane].value->buffer);

@@ -54,6 +54,7 @@ private:
     Readings readings_;
     Node root_;
     size_t nodes_ = 0;
+    size_t last_seen_ = 0;  // calls, to find the latest step that is not at an end
     std::optional<codegen::gpu::StencilLayout> only_layout_;
     /// By a chain's first kernel: the registers that its stencils may plan for, once one has
     /// spilled.

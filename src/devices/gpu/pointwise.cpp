@@ -12,7 +12,6 @@ namespace {
 using codegen::gpu::Fold;
 
 constexpr size_t kMostScatterShapes = 4096;
-constexpr int64_t kLeastBoundedCall = 1 << 14;  // elements, to repay finding its footprints
 constexpr int64_t kLeastRecordReads = 1 << 16;
 constexpr int64_t kLongestRecordStream = 1 << 26;
 
@@ -20,21 +19,6 @@ template <class T>
 void append_bytes(std::string& key, const T& value) {
     static_assert(std::has_unique_object_representations_v<T>);
     key.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-/// Without its clamps, a loop's addresses become increments.
-void find_safe_axes(const Call& call, Chain& chain) {
-    if (runtime::count(call.region.extents()) < kLeastBoundedCall) return;
-    for (uint32_t slot = 0; slot < call.kernel->reads; slot++) {
-        const Extents extents = call.operands[slot].box().extents();
-        for (int axis = 0; axis < runtime::kAxes; axis++) {
-            const ir::Reach& reach = call.footprints()[slot][axis];
-            const int64_t last =
-                reach.hi + (reach.follows < 0 ? 0 : call.domain[reach.follows] - 1);
-            if (!reach.wraps && reach.lo >= 0 && last < extents[axis])
-                chain.planes[slot].safe_axes |= 1 << axis;
-        }
-    }
 }
 
 /// One launch of a reduction, with all that it needs.
@@ -48,24 +32,16 @@ struct FoldPass {
 
 void Pointwise::bind(Batch calls) {
     numbering_.clear();
-    for (const Call* call : calls) {
-        for (const Operand& operand : call->operands) {
-            // Which of a single call's arguments are the same must not make it a new kernel.
-            if (calls.size() == 1) {
-                numbering_.add_new(operand);
-            } else {
-                numbering_.add(operand);
-            }
-        }
-    }
+    // Which of a single call's arguments are the same must not make it a new kernel.
+    for (const Call* call : calls) numbering_.add(*call, calls.size() > 1);
     numbering_.describe(calls, chain_);
     for (size_t k = 0; k < calls.size(); k++)
         chain_.stages[k].kernel = &traits(*calls[k]->kernel).code(*calls[k]);
     arguments_.domain = calls[0]->domain;
     arguments_.calls = calls;
-    arguments_.planes = numbering_.planes;
+    arguments_.planes.assign(numbering_.planes().begin(), numbering_.planes().end());
     arguments_.memory.clear();
-    for (const Operand& plane : numbering_.planes)
+    for (const Operand& plane : arguments_.planes)
         arguments_.memory.push_back(memory_of(plane.value->buffer));
 }
 
@@ -74,8 +50,8 @@ Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
     key_ = variant;
     append_bytes(key_, arguments_.calls.size());
     for (const codegen::gpu::Stage& stage : chain_.stages) append_bytes(key_, stage.kernel);
-    key_.append(reinterpret_cast<const char*>(numbering_.slots.data()),
-                4 * numbering_.slots.size());
+    key_.append(reinterpret_cast<const char*>(numbering_.slots().data()),
+                numbering_.slots().size_bytes());
     append_key(key_, chain_);
     Entry& entry = entries_[key_];
     if (entry.module == nullptr) entry.module = &engine_.modules.find(emit(entry));
@@ -192,7 +168,9 @@ void Pointwise::run(Batch calls) {
     std::vector<BufferPtr> records;
     if (calls.size() == 1) {
         records = interleave_records(last);
-        if (traits(*last.kernel).gathers_in_loop) find_safe_axes(last, chain_);
+        for (const Traits::Count& count : traits(*last.kernel).counts) {
+            if (count.stays_inside(last)) chain_.planes[count.slot].safe_axes |= 1 << count.axis;
+        }
     }
     try {
         if (last.kernel->reduces) {

@@ -1,8 +1,10 @@
 #include "devices/gpu/traits.h"
 
+#include <cmath>
 #include <map>
 
 #include "ir/analysis.h"
+#include "ir/evaluate.h"
 #include "ir/passes.h"
 
 namespace freshet::devices::gpu {
@@ -40,13 +42,72 @@ std::vector<Traits::Record> find_records(const runtime::Kernel& loaded) {
     return records;
 }
 
+/// The limit of `for (k = 0 or more; k < limit; k += 1)`, if `gather` is in its body and has k as
+/// this coordinate.
+std::optional<ir::Value> counter_limit(const ir::Kernel& kernel, const ir::Structure& structure,
+                                       ir::Value gather, ir::Value coordinate) {
+    const std::vector<ir::Inst>& code = kernel.code;
+    const auto number = [&](ir::Value value) {
+        return code[value].op == ir::Op::Literal ? ir::to_number(code[value].type, code[value].bits)
+                                                 : -1;
+    };
+    const ir::Value phi =
+        code[coordinate].op == ir::Op::Index ? code[coordinate].args[0] : coordinate;
+    if (code[phi].op != ir::Op::Phi) return std::nullopt;
+    const ir::Region& loop = structure.region(phi);
+    const double first = number(code[phi].args[0]);
+    const ir::Inst& next = code[code[loop.end].args[code[phi].index]];
+    if (first < 0 || first != std::floor(first) || next.op != ir::Op::Add || next.args[0] != phi ||
+        number(next.args[1]) != 1) {
+        return std::nullopt;
+    }
+    for (const ir::Value exit : loop.exits) {
+        const ir::Inst& leaves = code[code[exit].args[0]];
+        if (exit > gather || leaves.op != ir::Op::Not) continue;
+        const ir::Inst& stays = code[leaves.args[0]];
+        if (stays.op == ir::Op::Lt && stays.args[0] == phi &&
+            code[stays.args[1]].op <= ir::Op::Constant)
+            return stays.args[1];
+    }
+    return std::nullopt;
+}
+
+std::vector<Traits::Count> find_counts(const ir::Kernel& kernel) {
+    const ir::Structure structure(kernel);
+    std::map<std::pair<uint32_t, int>, std::optional<ir::Value>> limits;
+    for (ir::Value value = 0; value < kernel.code.size(); value++) {
+        const ir::Inst& inst = kernel.code[value];
+        for (int axis = 0; inst.op == ir::Op::Gather && axis < std::ssize(inst.args); axis++) {
+            const auto limit = inst.relative[axis] < 0
+                                   ? counter_limit(kernel, structure, value, inst.args[axis])
+                                   : std::nullopt;
+            std::optional<ir::Value>& known =
+                limits.try_emplace({inst.index, axis}, limit).first->second;
+            if (known != limit) known.reset();
+        }
+    }
+    std::vector<Traits::Count> counts;
+    for (const auto& [place, limit] : limits) {
+        if (limit && kernel.code[*limit].type != ir::Type::F64)
+            counts.push_back({place.first, place.second, *limit});
+    }
+    return counts;
+}
+
 }  // namespace
+
+bool Traits::Count::stays_inside(const runtime::Call& call) const {
+    const ir::Inst& inst = call.kernel->ir.code[limit];
+    const double end = ir::to_number(
+        inst.type, inst.op == ir::Op::Literal ? inst.bits : call.constants[inst.index]);
+    return end <= static_cast<double>(
+                      std::min<int64_t>(call.operands[slot].box().extents()[axis], 1 << 24));
+}
 
 Traits::Traits(const runtime::Kernel& kernel) {
     if (kernel.reduces) commutes = ir::commutes(kernel.ir);
     if (kernel.is_map() || kernel.scatters) records = find_records(kernel);
-    gathers_in_loop =
-        kernel.is_map() && kernel.ir.has(ir::Op::Loop) && kernel.ir.has(ir::Op::Gather);
+    if (kernel.is_map()) counts = find_counts(kernel.ir);
     if (kernel.scatters) scatters = codegen::gpu::analyse_scatters(kernel.ir);
     for (const ir::Param& param : kernel.ir.params) {
         if (param.kind != ir::ParamKind::Iterator || !kernel.is_map()) continue;

@@ -25,8 +25,18 @@ struct Traits {
         bool is_in_loop = false;
     };
 
+    /// An axis of a plane that is gathered only at loop counters, which run from 0 or more up to a
+    /// limit. Without their clamps, such addresses become increments.
+    struct Count {
+        uint32_t slot = 0;
+        int axis = 0;
+        ir::Value limit = 0;  ///< A Literal or a Constant.
+
+        bool stays_inside(const runtime::Call& call) const;
+    };
+
     bool commutes = false;
-    bool gathers_in_loop = false;  ///< And it is a map.
+    std::vector<Count> counts;
     codegen::gpu::Scatters scatters;
     std::vector<Record> records;
     std::vector<uint32_t> start_words;
