@@ -1,6 +1,9 @@
 #include "devices/gpu/offers.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "devices/gpu/cuda_api.h"
 #include "devices/gpu/device.h"
@@ -38,6 +41,15 @@ std::vector<Offer> offers_of(Dialect dialect) {
 std::vector<Offer> cuda_offers() { return offers_of(Dialect::Cuda); }
 std::vector<Offer> hip_offers() { return offers_of(Dialect::Hip); }
 std::vector<Offer> opencl_offers() { return offers_of(Dialect::OpenCl); }
+
+bool may_have_gpu() {
+    // NVIDIA, its Tegra, AMD, most others, Arm's Mali, Qualcomm's Adreno, and any under Windows.
+    constexpr const char* kFiles[] = {
+        "/dev/nvidiactl", "/proc/driver/nvidia", "/dev/nvmap",    "/dev/kfd",
+        "/dev/dri",       "/dev/mali0",          "/dev/kgsl-3d0", "/dev/dxg"};
+    return std::any_of(std::begin(kFiles), std::end(kFiles),
+                       [](const char* file) { return access(file, F_OK) == 0; });
+}
 
 std::string compile(const Toolchain& toolchain, const std::string& source) {
     if (toolchain.dialect == Dialect::OpenCl) return compile_opencl(toolchain, source);
