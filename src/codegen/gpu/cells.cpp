@@ -88,7 +88,7 @@ std::optional<Cells::RowKey> Cells::row_of(const Stage& stage, const ir::Inst& g
     const Coordinates here = position("0");
     Coordinates at = {"0", "0", "0", "0"};
     for (size_t axis = 1; axis < gather.args.size(); axis++) {
-        const int from = gather.relative[axis];
+        const int8_t from = gather.relative[axis];
         at[axis] =
             fmt::format("fr_clamp({} + {}, {})", from < 0 ? "0" : here[from],
                         *literal_of(*stage.kernel, gather.args[axis]), source_.extent(plane, axis));

@@ -15,10 +15,10 @@ Reading::Line line_of(const ir::Kernel& kernel, const ir::Inst& gather) {
     Reading::Line line;
     for (size_t k = 0; k < gather.args.size(); k++) {
         const std::optional<int> literal = literal_of(kernel, gather.args[k]);
-        const int axis = gather.relative[k];
+        const int8_t axis = gather.relative[k];
         if (!literal || std::abs(int64_t{*literal}) > kNarrowLimit) return {};
         if (axis >= 0 && line.axis >= 0 && axis != line.axis) return {};
-        line.axis = std::max(line.axis, axis);
+        line.axis = std::max<int>(line.axis, axis);
         line.relative |= axis >= 0 ? 1 << k : 0;
         line.literals[k] = *literal;
     }

@@ -17,7 +17,10 @@ struct Cell {
     int age;
     int row;
     int column;
-    auto operator<=>(const Cell&) const = default;
+    bool operator<(const Cell& other) const {
+        return std::tie(plane, age, row, column) <
+               std::tie(other.plane, other.age, other.row, other.column);
+    }
 };
 
 int floor_divide(int a, int b) { return (a - (a % b + b) % b) / b; }

@@ -49,7 +49,8 @@ template <class Emit>
 Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
     key_ = variant;
     append_bytes(key_, arguments_.calls.size());
-    for (const codegen::gpu::Stage& stage : chain_.stages) append_bytes(key_, stage.kernel);
+    for (const codegen::gpu::Stage& stage : chain_.stages)
+        append_bytes(key_, reinterpret_cast<uintptr_t>(stage.kernel));
     key_.append(reinterpret_cast<const char*>(numbering_.slots().data()),
                 numbering_.slots().size_bytes());
     append_key(key_, chain_);
