@@ -5,6 +5,7 @@ target_include_directories(freshet_options INTERFACE
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(freshet_options INTERFACE
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # a unity build makes every source a header
     $<$<BOOL:${FRESHET_WERROR}>:-Werror>)
 target_link_libraries(freshet_options INTERFACE fmt::fmt)
 
