@@ -107,19 +107,26 @@ Simpler simplify_real(Builder& b, const Inst& inst, double right) {
     }
 }
 
+/// Compares a converted Bool with zero or with another.
+Simpler simplify_equality(Builder& b, const Inst& inst) {
+    Simpler differs = truth_behind(b, inst.args[0]);
+    if (!differs) return {};
+    if (const Simpler other = truth_behind(b, inst.args[1])) {
+        differs = b.op(Op::Xor, {*differs, *other});
+    } else if (b.number(inst.args[1]) != 0) {
+        return {};
+    }
+    return inst.op == Op::Ne ? *differs : b.op(Op::Not, {*differs});
+}
+
 Simpler simplify_binary(Builder& b, const Inst& inst) {
     const Value left = inst.args[0];
     const bool is_idempotent =
         inst.op == Op::And || inst.op == Op::Or || inst.op == Op::Min || inst.op == Op::Max;
     if (is_idempotent && left == inst.args[1]) return left;
+    if (inst.op == Op::Eq || inst.op == Op::Ne) return simplify_equality(b, inst);
     const std::optional<double> right = b.number(inst.args[1]);
-    if (!right) return {};
-    if (inst.op == Op::Eq || inst.op == Op::Ne) {
-        const Simpler truth = truth_behind(b, left);
-        if (!truth || *right != 0) return {};
-        return inst.op == Op::Ne ? *truth : b.op(Op::Not, {*truth});
-    }
-    if (inst.op == Op::Lt || inst.op == Op::Le) return {};
+    if (!right || inst.op == Op::Lt || inst.op == Op::Le) return {};
     return is_float(inst.type) ? simplify_real(b, inst, *right) : simplify_bits(b, inst);
 }
 
