@@ -5,8 +5,10 @@
 #include <gtest/gtest.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <numeric>
@@ -57,6 +59,12 @@ const std::vector<ir::Variants>& all_kernels() {
     return kernels;
 }
 
+/// The compiler of the kernels under test.
+std::string compiler() {
+    const char* const chosen = std::getenv("FRESHET_TEST_CXX");
+    return chosen != nullptr ? chosen : COMPILER;
+}
+
 struct Build {
     std::string name;
     cpu::Isa isa;  ///< kIsaCount stands for the best that this machine has.
@@ -79,7 +87,8 @@ class Vectors : public testing::TestWithParam<Build> {
 protected:
     void SetUp() override {
         isa_ = GetParam().isa == cpu::kIsaCount ? cpu::this_machine().isa : GetParam().isa;
-        if (GetParam().compiler[0].empty()) GTEST_SKIP() << "the compiler is not installed";
+        if (GetParam().name == "clang" && access(CLANG, X_OK) != 0)
+            GTEST_SKIP() << "clang++ is not installed";
         ASSERT_NO_FATAL_FAILURE(compile());
         if (isa_ > cpu::this_machine().isa)
             GTEST_SKIP() << "compiled, but this machine cannot run it";
@@ -256,9 +265,9 @@ TEST_P(Vectors, AgreeWithTheReference) {
 
 INSTANTIATE_TEST_SUITE_P(
     , Vectors,
-    testing::Values(Build{"baseline", cpu::kBaseline, {COMPILER}},
-                    Build{"avx2", cpu::kAvx2, {COMPILER, "-O3", "-ffast-math"}},
-                    Build{"avx512", cpu::kAvx512, {COMPILER}},
+    testing::Values(Build{"baseline", cpu::kBaseline, {compiler()}},
+                    Build{"avx2", cpu::kAvx2, {compiler(), "-O3", "-ffast-math"}},
+                    Build{"avx512", cpu::kAvx512, {compiler()}},
                     Build{"clang", cpu::kIsaCount, {CLANG, "-O2", "-ffast-math"}}),
     testing::PrintToStringParamName());
 

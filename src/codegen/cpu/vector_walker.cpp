@@ -193,6 +193,8 @@ std::string VectorWalker::scalar_expression(const ir::Inst& inst) {
         operands.push_back(needs_vector(inst) ? vector(arg).text : name(arg));
     }
     if (needs_vector(inst)) return fmt::format("fr_first({})", expression(inst, operands));
+    if ((inst.op == Op::Lt || inst.op == Op::Le) && ir::is_float(kernel_.code[inst.args[0]].type))
+        return fmt::format("fr_{}({}, {})", ir::name(inst.op), operands[0], operands[1]);
     if (inst.op == Op::Convert) {
         if (inst.type == Type::Bool) return operands[0] + " != 0";
         const bool saturates =

@@ -77,7 +77,16 @@ FRESHET_INLINE Number fr_select(bool condition, Number a, Number b) {
     return condition ? a : b;
 }
 
+#define FRESHET_ORDERED(Result, name, Real, result) \
+    FRESHET_INLINE Result name(Real a, Real b) {    \
+        FRESHET_IN_REGISTERS(a, b);                 \
+        return result;                              \
+    }
 #define FRESHET_SCALAR(Real, f)                                                              \
+    FRESHET_ORDERED(bool, fr_lt, Real, a < b)                                                \
+    FRESHET_ORDERED(bool, fr_le, Real, a <= b)                                               \
+    FRESHET_ORDERED(Real, fr_min, Real, a < b ? a : b)                                       \
+    FRESHET_ORDERED(Real, fr_max, Real, a > b ? a : b)                                       \
     FRESHET_INLINE Real fr_abs(Real a) { return __builtin_fabs##f(a); }                      \
     FRESHET_INLINE Real fr_floor(Real a) { return __builtin_floor##f(a); }                   \
     FRESHET_INLINE Real fr_ceil(Real a) { return __builtin_ceil##f(a); }                     \
@@ -85,16 +94,18 @@ FRESHET_INLINE Number fr_select(bool condition, Number a, Number b) {
     FRESHET_INLINE Real fr_copysign(Real a, Real b) { return __builtin_copysign##f(a, b); }  \
     FRESHET_INLINE Real fr_fma(Real a, Real b, Real c) { return __builtin_fma##f(a, b, c); } \
     FRESHET_INLINE int fr_to_i32(Real a) {                                                   \
-        if (FRESHET_LIKELY(fr_abs(a) < (Real)2147483648.0)) return (int)a;                   \
-        return a > 0 ? 2147483647 : a < 0 ? -2147483647 - 1 : 0;                             \
+        if (FRESHET_LIKELY(fr_lt(fr_abs(a), (Real)2147483648.0))) return (int)a;             \
+        return fr_lt((Real)0, a) ? 2147483647 : fr_lt(a, (Real)0) ? -2147483647 - 1 : 0;     \
     }                                                                                        \
     FRESHET_INLINE unsigned fr_to_u32(Real a) {                                              \
-        return a >= (Real)4294967296.0 ? 4294967295u : a > 0 ? (unsigned)a : 0u;             \
+        if (fr_le((Real)4294967296.0, a)) return 4294967295u;                                \
+        return fr_lt((Real)0, a) ? (unsigned)a : 0u;                                         \
     }                                                                                        \
     FRESHET_INLINE int fr_index(Real a) { return fr_to_i32(fr_floor(a + (Real)0.25)); }
 FRESHET_SCALAR(float, f)
 FRESHET_SCALAR(double, )
 #undef FRESHET_SCALAR
+#undef FRESHET_ORDERED
 
 // Vectors of floats, and each half of a vector of doubles
 
@@ -267,7 +278,9 @@ FRESHET_INLINE Ints fr_rem(Ints a, Ints b) { return fr_sub(a, fr_mul(fr_div(a, b
 FRESHET_INLINE Uints fr_rem(Uints a, Uints b) { return a - fr_div(a, b) * b; }
 
 /// A little more than 1 / b, so that products truncate as quotients do; 0 for -1, 0 and 1.
-FRESHET_INLINE double fr_inverse(double b) { return fr_abs(b) > 1 ? 1.000000000000001 / b : 0; }
+FRESHET_INLINE double fr_inverse(double b) {
+    return fr_lt(1.0, fr_abs(b)) ? 1.000000000000001 / b : 0;
+}
 template <class Vector>
 FRESHET_HOT Vector fr_div(Vector a, Vector b, Doubles inverse) {
     if (fr_first(inverse) == 0) return (Vector)((Uints)a * (Uints)b);

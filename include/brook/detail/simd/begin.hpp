@@ -12,6 +12,17 @@
 #endif
 #endif
 
+// -ffinite-math-only also clears g++'s -mieee-fp, which no pragma reliably restores. It may then
+// reverse a comparison of scalars as if neither were NaN, but only to move an operand that is in
+// memory or constant. So all such comparisons go through fr_lt, fr_le, fr_min and fr_max.
+#ifndef FRESHET_IN_REGISTERS
+#if defined(__x86_64__) && !defined(__clang__) && __FINITE_MATH_ONLY__
+#define FRESHET_IN_REGISTERS(a, b) __asm__("" : "+x"(a), "+x"(b))
+#else
+#define FRESHET_IN_REGISTERS(a, b)
+#endif
+#endif
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wcast-align"

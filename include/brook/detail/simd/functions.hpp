@@ -136,7 +136,7 @@ FRESHET_INLINE Floats fr_rsqrt(Floats a) {
 
 FRESHET_INLINE int fr_exponent(double a) {
     int exponent = 0;
-    if (fr_abs(a) < __builtin_inf()) __builtin_frexp(a, &exponent);
+    if (fr_lt(fr_abs(a), __builtin_inf())) __builtin_frexp(a, &exponent);
     return exponent;
 }
 FRESHET_BY_LANE(Ints, fr_exponent, (Floats a), kLanes, fr_exponent((double)a[i]))
