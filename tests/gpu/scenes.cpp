@@ -97,6 +97,17 @@ void mixed_stencils(Stage& stage, const Extents& extents) {
     stage.record(bytes);
 }
 
+void probed_stencils(Stage& stage, const Extents& extents) {
+    const Stream u = stage.noise(extents);
+    const Stream gain = stage.noise(extents);
+    const Stream profile = stage.noise(line(40));
+    for (int step = 0; step < 2; step++) {
+        Stage::call(images::gpu_star, u, gain, profile, profile, profile, 0.5F, u);
+        Stage::call(images::gpu_axpy, 0.5F, u, gain, u);
+    }
+    stage.record(u.domain({{301, 203, 0, 0}, {302, 204, 1, 1}}));
+}
+
 void arithmetic_corners(Stage& stage, const Extents& /*extents*/) {
     const auto [a, b] = all_pairs<float>(
         stage, Scalar::F32, {0, -0.0F, 1e-40F, 0.1F, -3, 7.7F, 3e9F, -5e9F, INFINITY, NAN});

@@ -54,6 +54,8 @@ void clamped_stencils(Stage& stage, const Extents& extents);
 void periodic_stencils(Stage& stage, const Extents& extents);
 void mixed_stencils(Stage& stage, const Extents& extents);
 
+/// Reads one element of a grid that is large enough for only its cone to be computed.
+void probed_stencils(Stage& stage, const Extents& extents);
 void arithmetic_corners(Stage& stage, const Extents& extents);
 void loops_over_records(Stage& stage, const Extents& extents);
 /// To one element, and along each axis that has several.

@@ -43,7 +43,7 @@ struct Chain {
     int rank = 1;             ///< Axes from this one on have extent 1.
     int alignment = 4;        ///< The greatest of 1, 2 and 4 that divides the domain's x extent.
     bool is_wide = false;     ///< Some plane, or the domain, exceeds kNarrowLimit.
-    bool is_partial = false;  ///< Only a region of the domain is computed.
+    bool is_partial = false;  ///< Positions outside a region of the domain must not run.
     std::vector<Plane> planes;
     std::vector<Stage> stages;
 };

@@ -44,8 +44,9 @@ void place_flat_cells(Source& source, const MapLayout& layout) {
     Text& out = source.out;
     const std::string end = source.number(kMapEnd, "end");
     const int step = layout.is_packed ? 1 : layout.threads;
-    out.line("const fr_int first = (fr_int)FR_BLOCK * {} + thread * {};",
-             layout.threads * layout.cells, layout.is_packed ? layout.cells : 1);
+    out.line("const fr_int first = {} + (fr_int)FR_BLOCK * {} + thread * {};",
+             source.number(kMapStart, "start"), layout.threads * layout.cells,
+             layout.is_packed ? layout.cells : 1);
     out.line("if (first >= {}) return;", end);
     out.line("bool on[{0}];", layout.cells);
     out.line("fr_int at[{0}];", layout.cells);
@@ -61,7 +62,6 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
     const int rank = source.chain.rank;
     const bool has_rows = rank > 1;
     const auto corner = [&](int axis) {
-        if (!source.chain.is_partial) return std::string("0");
         return source.number(kMapCorner + axis, fmt::format("corner_{}", kAxisNames[axis]));
     };
     if (has_rows) {
@@ -81,8 +81,7 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
         out.add("fr_uint row = band;");
     }
     out.line("const fr_int first = {} + (fr_int)column * width * {} + lane * {};",
-             source.chain.is_partial ? source.number(kMapStart, "start") : "0", layout.cells,
-             layout.is_packed ? layout.cells : 1);
+             source.number(kMapStart, "start"), layout.cells, layout.is_packed ? layout.cells : 1);
     source.number(kMapEnd, "end");
     if (layout.group_size == 0) {
         out.line("if (first >= end || row >= (fr_uint){}) return;",
@@ -235,14 +234,26 @@ Program emit_map(const Chain& chain, const Target& target, const MapLayout& layo
     return source.finish({.name = name, .threads = layout.threads});
 }
 
-Grid map_grid(const MapLayout& layout, const Extents& corner, const Extents& span) {
+Grid map_grid(const MapLayout& layout, const Extents& domain, Extents corner, Extents span) {
     Grid grid;
-    const int64_t rows = span[1] * span[2] * span[3];
     if (layout.is_flat) {
-        grid.numbers[kMapEnd] = span[0] * rows;
-        grid.blocks = divide_up(span[0] * rows, layout.threads * layout.cells);
+        int64_t first = 0;
+        int64_t last = 0;
+        for (int axis = kAxes - 1; axis >= 0; axis--) {
+            first = first * domain[axis] + corner[axis];
+            last = last * domain[axis] + corner[axis] + span[axis] - 1;
+        }
+        first -= first % layout.cells;
+        grid.numbers[kMapStart] = first;
+        grid.numbers[kMapEnd] = last + 1;
+        grid.blocks = divide_up(last + 1 - first, layout.threads * layout.cells);
         return grid;
     }
+    if (layout.is_packed) {
+        span[0] += corner[0] % layout.cells;
+        corner[0] -= corner[0] % layout.cells;
+    }
+    const int64_t rows = span[1] * span[2] * span[3];
     int64_t start = corner[0];
     int64_t width = layout.threads;
     if (layout.group_size > 0) {

@@ -49,6 +49,7 @@ Program emit_map(const Chain& chain, const Target& target, const MapLayout& layo
                  ScatterPass pass = ScatterPass::Direct);
 
 /// The launch over the positions from `corner` on, `span` of them on each axis.
-Grid map_grid(const MapLayout& layout, const Extents& corner, const Extents& span);
+/// Unless the chain is partial, it may compute other positions too.
+Grid map_grid(const MapLayout& layout, const Extents& domain, Extents corner, Extents span);
 
 }  // namespace freshet::codegen::gpu

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "codegen/gpu/body.h"
 #include "runtime/error.h"
 
 namespace freshet::devices::gpu {
@@ -19,6 +20,13 @@ template <class T>
 void append_bytes(std::string& key, const T& value) {
     static_assert(std::has_unique_object_representations_v<T>);
     key.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+/// Whether it does no harm to run a call at more positions than those of its region.
+bool may_overrun(const Call& call, const Chain& chain) {
+    const auto has_base = [](const Operand& written) { return written.base != nullptr; };
+    return call.kernel->is_map() && codegen::gpu::tolerates_junk(chain, chain.stages[0]) &&
+           std::none_of(call.writes().begin(), call.writes().end(), has_base);
 }
 
 /// One launch of a reduction, with all that it needs.
@@ -37,6 +45,8 @@ void Pointwise::bind(Batch calls) {
     numbering_.describe(calls, chain_);
     for (size_t k = 0; k < calls.size(); k++)
         chain_.stages[k].kernel = &traits(*calls[k]->kernel).code(*calls[k]);
+    // The few positions that a small read needs should not cost the compiling of another kernel.
+    if (chain_.is_partial && may_overrun(*calls[0], chain_)) chain_.is_partial = false;
     arguments_.domain = calls[0]->domain;
     arguments_.calls = calls;
     arguments_.planes.assign(numbering_.planes().begin(), numbering_.planes().end());
@@ -185,8 +195,9 @@ void Pointwise::run(Batch calls) {
             require(entry);
             acquire_outputs(calls);
             if (!outputs_.empty()) {
-                engine_.launch(*entry.module, arguments_,
-                               map_grid(entry.map, last.region.lo, last.region.extents()));
+                engine_.launch(
+                    *entry.module, arguments_,
+                    map_grid(entry.map, last.domain, last.region.lo, last.region.extents()));
             }
         }
     } catch (...) {
@@ -224,7 +235,7 @@ void Pointwise::run_scatter(const Call& call) {
     const BufferPtr collided = engine_.pool->take_zeros(8);
     arguments_.set_own(codegen::gpu::kCollisionBuffer, collided);
     acquire_outputs(arguments_.calls);
-    const Grid grid = map_grid(write.map, call.region.lo, call.region.extents());
+    const Grid grid = map_grid(write.map, call.domain, call.region.lo, call.region.extents());
     engine_.launch(*claim.module, arguments_, grid);
     engine_.launch(*write.module, arguments_, grid);
 
