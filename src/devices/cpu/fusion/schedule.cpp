@@ -214,7 +214,7 @@ uint32_t Schedule::choose_store(const Operand& written, const Value* donor, cons
         if (store.is_reduced_to || !is_alike(*store.like, value)) continue;
         if (is_elementwise && store.is_gathered) continue;
         Step delayed = step;
-        wait_to_write(delayed, store, {});
+        wait_to_write(delayed, store, written.box().lo);
         if (delayed.lag[axis] + delayed.trail > widest) continue;
         const bool is_lasting = store.origin != nullptr || store.copied != nullptr;
         const int merit =
