@@ -38,6 +38,7 @@ constexpr std::string_view kOldNames[] = {"ogl",    "dx9", "ctm", "cal",
                                           "nv30gl", "arb", "gpu", "ati"};
 
 Offer best_offer() {
+    if (!gpu::may_have_gpu()) return cpu_offers().front();
     const char* adapter = std::getenv("BRT_ADAPTER");
     for (const Kind& kind : kKinds) {
         std::vector<Offer> offers = kind.offers();
