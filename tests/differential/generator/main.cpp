@@ -53,7 +53,7 @@ private:
     std::string random_width() const { return rank_ == 1 ? "" : std::to_string(rank_); }
 
     std::string coordinate(int style, char axis, const std::string& offset) {
-        const std::string moved = fmt::format("(p.{} + {})", axis, offset);
+        std::string moved = fmt::format("(p.{} + {})", axis, offset);
         switch (style) {
             case 0: return fmt::format("clamp({}, 0.0f, size.{} - 1.0f)", moved, axis);
             case 1: return fmt::format("fmod({0} + size.{1}, size.{1})", moved, axis);
