@@ -56,8 +56,9 @@ private:
         std::vector<Read> reads;
         std::set<std::string> far_tests;
         std::string coordinates;
-        /// If the coordinate is x ^ flips: the arguments of fr_is_partner.
+        /// If the coordinate is x ^ flips: those two, and the row's last coordinate.
         std::string partner;
+        std::string last;
     };
 
     Term position(int axis);
@@ -79,6 +80,7 @@ private:
     void read_lanes(const LaneReads& reads, const std::string& offsets, Spread spread);
     Term origin(uint32_t slot, const Place& place);
     Term gather_shifted(const ir::Inst& inst);
+    Term gather_partner(const ir::Inst& inst, const Term& flips);
     Term gather_strided(const ir::Inst& inst, const Term& row);
     std::string gather_by_call(const ir::Inst& inst);
 

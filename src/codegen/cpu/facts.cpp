@@ -120,6 +120,21 @@ Spread find_spread(const Facts& facts, const ir::Inst& gather) {
     return spread;
 }
 
+std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
+    const ir::Inst& coordinate = facts.kernel.code[gather.args[0]];
+    if (gather.relative[0] >= 0 || coordinate.op != Op::Xor || facts.has_groups)
+        return std::nullopt;
+    for (size_t axis = 1; axis < gather.args.size(); axis++) {
+        if (facts.varies(gather, axis)) return std::nullopt;
+    }
+    for (size_t k = 0; k < 2; k++) {
+        const ir::Inst& other = facts.kernel.code[coordinate.args[1 - k]];
+        if (other.op == Op::Position && other.index == 0 && !facts.varies(coordinate.args[k]))
+            return coordinate.args[k];
+    }
+    return std::nullopt;
+}
+
 std::span<const Value> coordinates(const ir::Inst& access) {
     return std::span(access.args).subspan(access.op == Op::Scatter ? 1 : 0);
 }

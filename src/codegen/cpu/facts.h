@@ -44,6 +44,10 @@ enum class Spread {
 };
 Spread find_spread(const Facts& facts, const ir::Inst& gather);
 
+/// If a Gather reads one row at x ^ flips, as butterflies do, and `flips` is the same along it:
+/// that.
+std::optional<ir::Value> find_flips(const Facts& facts, const ir::Inst& gather);
+
 /// The coordinates of a Gather or Scatter.
 std::span<const ir::Value> coordinates(const ir::Inst& access);
 

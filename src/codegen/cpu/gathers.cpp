@@ -11,23 +11,6 @@ namespace freshet::codegen::cpu {
 using ir::Op;
 using ir::Value;
 
-namespace {
-
-/// If a Gather reads at x ^ flips, as butterflies do, and `flips` is the same along a row: that.
-std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
-    const ir::Inst& coordinate = facts.kernel.code[gather.args[0]];
-    if (gather.relative[0] >= 0 || coordinate.op != Op::Xor || facts.has_groups)
-        return std::nullopt;
-    for (size_t k = 0; k < 2; k++) {
-        const ir::Inst& other = facts.kernel.code[coordinate.args[1 - k]];
-        if (other.op == Op::Position && other.index == 0 && !facts.varies(coordinate.args[k]))
-            return coordinate.args[k];
-    }
-    return std::nullopt;
-}
-
-}  // namespace
-
 void AccessWalker::gather(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     if (facts_.is_shifted(inst))
@@ -38,6 +21,9 @@ void AccessWalker::gather(Value value) {
         });
     }
     if (!is_worth_size()) return each_copy(value, [&] { set(value, gather_by_call(inst)); });
+    const std::optional<Value> flips = find_flips(facts_, inst);
+    if (flips && is_interior_ && facts_.levels[*flips] != Level::Trip)
+        return each_copy(value, [&] { set(value, gather_partner(inst, term(*flips)).text); });
     if (gathered_.erase(value) != 0) return;
 
     // The components of an element lie alike, so one look at the offsets serves them all.
@@ -57,10 +43,9 @@ void AccessWalker::gather(Value value) {
         const Place place = locate(inst, 0, inst.args.size());
         LaneReads& reads = by_offsets[flatten(inst.index, place).text];
         reads.coordinates = far_arguments(place);
-        if (const std::optional<Value> flips = find_flips(facts_, inst);
-            flips && !spans_rows(place)) {
-            reads.partner =
-                fmt::format("{}, {}, {}", position(0), name(*flips), last(inst.index, 0));
+        if (flips) {
+            reads.partner = fmt::format("{}, {}", position(0), name(*flips));
+            reads.last = last(inst.index, 0).text;
         }
         for (const Value member : members) {
             const uint32_t slot = kernel_.code[member].index;
@@ -112,7 +97,7 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
         }
     }
     if (!reads.partner.empty()) {
-        try_first(fmt::format("fr_is_partner({})", reads.partner));
+        try_first(fmt::format("fr_is_partner({}, {})", reads.partner, reads.last));
         read_all("read_partner", reads.partner);
     }
     const std::pair<std::string_view, bool> shortcuts[] = {{"window", spread == Spread::Unknown},
@@ -148,6 +133,15 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
         let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
     return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})",
                is_inside, from, at, end);
+}
+
+Term AccessWalker::gather_partner(const ir::Inst& inst, const Term& flips) {
+    const Place place = locate(inst, 1, inst.args.size());
+    const Term from = row_pointer(inst.index, place[1].origin, place[2].origin, place[3].origin);
+    ends_.push_back(
+        let("Index", "end", "fr_partners_end(launch.lo[0], {}, {})", flips, last(inst.index, 0)));
+    return let(vector_type(inst.type), "read", "fr_read_partner({}, {}, {})", from, position(0),
+               flips);
 }
 
 Term AccessWalker::gather_strided(const ir::Inst& inst, const Term& row) {

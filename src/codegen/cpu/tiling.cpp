@@ -28,7 +28,9 @@ Cost cost_of(const Facts& facts, const ir::Inst& inst) {
         case Op::Sqrt: return ir::is_float(inst.type) ? Cost{13, 4, 1} : Cost{25, 10, 10};
         case Op::Rem: return {30, 10, 12};
         case Op::Convert: return {4, 1, 3};
-        case Op::Gather: return facts.is_shifted(inst) ? Cost{0, 0.5, 2} : Cost{20, 8, 25};
+        case Op::Gather:
+            if (facts.is_shifted(inst)) return {0, 0.5, 2};
+            return find_flips(facts, inst) ? Cost{3, 1, 3} : Cost{20, 8, 25};
         case Op::Load: return {0, 0.5, 1};
         case Op::Scatter:
         case Op::Push: return {0, 6, 25};

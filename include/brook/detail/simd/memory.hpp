@@ -318,9 +318,15 @@ FRESHET_INLINE bool fr_is_partner(Index x, int flips, Index last) {
     return FRESHET_LIKELY(x % kLanes == 0) &&
            fr_is_below(((int)x ^ flips) | (kLanes - 1), last + 1);
 }
+/// That test holds below this x, in a row that starts at `first`.
+FRESHET_INLINE Index fr_partners_end(Index first, int flips, Index last) {
+    if (first % kLanes != 0 || flips < 0) return 0;
+    const Index block = (Index)1 << (32 - __builtin_clz(flips | (kLanes - 1)));
+    return fr_min(last + 1, (Index)1 << 31) & -block;
+}
 template <class Element>
-FRESHET_INLINE FRESHET_VECTOR fr_read_partner(const Element* from, Index x, int flips, Index) {
-    from += ((int)x ^ flips) & -kLanes;
+FRESHET_INLINE FRESHET_VECTOR fr_read_partner(const Element* from, Index x, int flips) {
+    from += (unsigned)x ^ (flips & -kLanes);
     if (flips % kLanes == 0) return fr_load(from);
     return fr_pick(from, fr_iota() ^ (flips & (kLanes - 1)));
 }
