@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "ir/analysis.h"
 
@@ -66,8 +68,16 @@ Fold::Fold(const runtime::Kernel& kernel) : commutes(ir::commutes(kernel.ir)) {
     }
 }
 
-Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* planes) {
+const Fold& Fold::of(const runtime::Kernel& kernel) {
     // Never destroyed, since a reduction may run while the program exits.
+    static auto& mutex = *new std::mutex;
+    static auto& folds = *new std::map<const runtime::Kernel*, Fold>;
+    const std::lock_guard lock(mutex);
+    return folds.try_emplace(&kernel, kernel).first->second;
+}
+
+Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* planes) {
+    // Never destroyed, for the same reason.
     thread_local Folder& folder = *new Folder;
     folder.fold_ = &fold;
     folder.entry_ = bound.entry;

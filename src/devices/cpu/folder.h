@@ -11,6 +11,8 @@ using Run = std::vector<char*>;
 /// What a reduction's kernel does with each component of its elements.
 struct Fold {
     explicit Fold(const runtime::Kernel& kernel);
+    /// The same, worked out once for each kernel.
+    static const Fold& of(const runtime::Kernel& kernel);
 
     struct Component {
         int64_t size = 0;

@@ -83,7 +83,7 @@ char* address_in(const Plane& plane, const Extents& at, int64_t size) {
 /// The stages of one reduction.
 class Stages {
 public:
-    explicit Stages(const BoundCall& bound) : bound_(bound), fold_(*bound.call->kernel) {
+    explicit Stages(const BoundCall& bound) : bound_(bound), fold_(Fold::of(*bound.call->kernel)) {
         const runtime::Call& call = *bound.call;
         const Extents results = call.operands[fold_.components[0].output].box().extents();
         for (int axis = 0; axis < ir::kAxes; axis++)
@@ -337,7 +337,7 @@ private:
     }
 
     const BoundCall& bound_;
-    const Fold fold_;
+    const Fold& fold_;
     Grid input_;  // of the next stage
     Extents block_{};
     // While folding pieces: the length that blocks had on x, and the pieces in each.
