@@ -179,6 +179,26 @@ protected:
         EXPECT_NEAR(sums[0], 900300, 1);
     }
 
+    /// Fused calls read a row that is stretched over a grid from where it is.
+    void check_stretched_row(const Extents& shape) const {
+        const auto runtime = open_cpu(3, false);
+        const runtime::Element element = {{{ir::Scalar::F32, 0}}, sizeof(float)};
+        const runtime::Stream grid(runtime, element, 3, shape);
+        const runtime::Stream row(runtime, element, 3, {shape[0], 1, 1, 1});
+        std::vector<float> numbers(runtime::count(shape));
+        std::iota(numbers.begin(), numbers.end(), 0);
+        grid.read_from_host(numbers.data());
+        row.read_from_host(numbers.data());
+        for (int pass = 0; pass < 2; pass++) {
+            runtime::call(*images_.at("difference"),
+                          std::vector<runtime::Argument>{
+                              {.stream = &grid}, {.stream = &row}, {.stream = &grid}});
+        }
+        grid.write_to_host(numbers.data());
+        for (int64_t k = 0; k < std::ssize(numbers); k++)
+            ASSERT_EQ(numbers[k], k - 2 * (k % shape[0])) << k;
+    }
+
     /// Calls an entry on a few elements of planes that pretend to be too long for 32-bit indices.
     void check_far_away() const {
         constexpr cpu::Index kStart = 5'000'000'123;
@@ -253,6 +273,9 @@ TEST_P(Vectors, AgreeWithTheReference) {
         const ir::Kernel& kernel = variants[0];
         if (kernel.name == "float_total") {
             check_float_total();
+        } else if (kernel.name == "difference") {
+            for (const Extents& shape : {Extents{4500, 7, 2, 1}, {256, 99, 1, 1}, {13, 900, 3, 1}})
+                check_stretched_row(shape);
         } else if (kernel.name == "far_away") {
             check_far_away();
         } else if (kernel.has(ir::ParamKind::Reduce)) {

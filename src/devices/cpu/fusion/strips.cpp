@@ -39,9 +39,11 @@ public:
 
     /// After the last strip comes the first.
     Box after(Box box) const {
+        bool carries = true;
+#pragma GCC unroll 4
         for (int axis = 0; axis < kAxes; axis++) {
-            box.lo[axis] = box.hi[axis] < domain_[axis] ? box.hi[axis] : 0;
-            if (box.lo[axis] != 0) break;
+            if (carries) box.lo[axis] = box.hi[axis] < domain_[axis] ? box.hi[axis] : 0;
+            carries = carries && box.lo[axis] == 0;
         }
         return completed(box);
     }
@@ -50,6 +52,7 @@ private:
     int64_t along(int axis) const { return (domain_[axis] + size_[axis] - 1) / size_[axis]; }
 
     Box completed(Box box) const {
+#pragma GCC unroll 4
         for (int axis = 0; axis < kAxes; axis++)
             box.hi[axis] = std::min(box.lo[axis] + size_[axis], domain_[axis]);
         return box;
@@ -59,38 +62,61 @@ private:
     Extents size_;
 };
 
-/// One thread's planes, with the temporaries in its scratch.
-class Scratch {
-public:
-    Scratch(const Schedule& schedule, const Binding& binding, const Extents& domain, char* memory) {
-        for (size_t step = 0; step < schedule.steps.size(); step++) {
-            planes_.insert(planes_.end(), binding.planes(step).begin(), binding.planes(step).end());
+/// Whether a call only copies the one row of its first slot to each row of its output, as an
+/// implicit resize of a row vector does.
+bool repeats_a_row(const runtime::Call& call) {
+    const ir::Kernel& kernel = call.kernel->ir;
+    if (!call.kernel->is_map() || call.writes().size() != 1 || call.reads().empty() ||
+        call.kernel->is_loaded[0] ||
+        call.reads()[0].value->extents != Extents{call.domain[0], 1, 1, 1} ||
+        kernel.scalar(0) != kernel.scalar(call.kernel->reads) ||
+        std::ranges::any_of(kernel.code, &ir::Inst::from_float)) {
+        return false;
+    }
+    const auto store = std::ranges::find(kernel.code, ir::Op::Store, &ir::Inst::op);
+    if (store == kernel.code.end()) return false;
+    const ir::Inst& read = kernel.code[store->args[0]];
+    if (read.op != ir::Op::Gather || read.index != 0 || read.relative[0] != 0) return false;
+    const ir::Inst& offset = kernel.code[read.args[0]];
+    return offset.op == ir::Op::Literal && offset.bits == 0;
+}
+
+/// The steps to run and their planes. One that repeats a row is left out if its result is only
+/// used here, and those that read the result read the row itself.
+struct Program {
+    Program(const Schedule& schedule, const Binding& binding, const Extents& domain) {
+        std::vector<const Plane*> rows(schedule.stores.size());  // what each store stands for
+        planes.reserve(schedule.slots.size());
+        for (size_t k = 0; k < schedule.steps.size(); k++) {
+            const runtime::Call& call = *schedule.steps[k].call;
+            const std::span<const uint32_t> stores = schedule.stores_of(schedule.steps[k]);
+            for (size_t slot = 0; slot < stores.size(); slot++) {
+                const uint32_t store = stores[slot];
+                if (slot >= call.kernel->reads) rows[store] = nullptr;
+                Plane& plane = planes.emplace_back(binding.planes(k)[slot]);
+                const auto size =
+                    static_cast<int64_t>(ir::size_of(schedule.stores[store].like->scalar));
+                const auto [nx, ny, nz, nw] = domain;
+                if (rows[store] != nullptr) {
+                    plane = {rows[store]->base, {size}, {nx, ny, nz, nw}, {}};
+                } else if (binding.buffer(store) == nullptr) {
+                    plane = {nullptr, {size, size * nx}, {nx, ny, nz, nw}, {}};
+                    temporaries.emplace_back(planes.size() - 1, store * kScratchBytes);
+                }
+            }
+            if (repeats_a_row(call) && !schedule.stores[stores[0]].is_written &&
+                schedule.stores[stores.back()].holder != call.writes()[0].value) {
+                rows[stores.back()] = binding.planes(k).data();
+            } else {
+                steps.emplace_back(k, schedule.steps[k].first_slot);
+            }
         }
-        if (domain != schedule.extents) flatten(planes_);
-        for (size_t slot = 0; slot < planes_.size(); slot++) {
-            const uint32_t store = schedule.slots[slot];
-            if (binding.buffer(store) != nullptr) continue;
-            const auto size =
-                static_cast<int64_t>(ir::size_of(schedule.stores[store].like->scalar));
-            planes_[slot] = {nullptr,
-                             {size, size * domain[0]},
-                             {domain[0], domain[1], domain[2], domain[3]},
-                             {}};
-            temporaries_.emplace_back(&planes_[slot], memory + store * kScratchBytes);
-        }
+        if (domain != schedule.extents) flatten(planes);
     }
 
-    void move_to(const Box& strip) {
-        for (const auto& [plane, memory] : temporaries_) {
-            plane->base = memory - strip.lo[0] * plane->stride[0] - strip.lo[1] * plane->stride[1];
-        }
-    }
-
-    const Plane* planes(const Step& step) const { return planes_.data() + step.first_slot; }
-
-private:
-    std::vector<Plane> planes_;
-    std::vector<std::pair<Plane*, char*>> temporaries_;
+    std::vector<std::pair<size_t, size_t>> steps;  ///< Each one's number and first slot.
+    std::vector<Plane> planes;
+    std::vector<std::pair<size_t, int64_t>> temporaries;  ///< A slot, and its place in the scratch.
 };
 
 }  // namespace
@@ -109,6 +135,8 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     const Extents domain =
         is_flat ? Extents{runtime::count(schedule.extents), 1, 1, 1} : schedule.extents;
 
+    const Program program(schedule, binding, domain);
+
     int64_t element_bytes = 0;
     for (const Store& store : schedule.stores) {
         if (store.like->extents == schedule.extents)
@@ -119,15 +147,19 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     const int threads = engine.threads_for(work);
     const int64_t tasks = threads * std::clamp<int64_t>(work / threads / kWorkOfATask, 1, 16);
     for_each_task(threads, tasks, [&](int64_t task, int thread) {
-        Scratch scratch(schedule, binding, domain, memory.data() + thread * scratch_bytes);
+        std::vector<Plane> planes = program.planes;
+        char* const scratch = memory.data() + thread * scratch_bytes;
         const int64_t first = strips.count() * task / tasks;
         Box next = strips.at(first);
         for (int64_t left = strips.count() * (task + 1) / tasks - first; left > 0; left--) {
             const Box strip = std::exchange(next, strips.after(next));
-            scratch.move_to(strip);
-            for (int64_t k = 0; k < std::ssize(schedule.steps); k++) {
-                binding.run(k, scratch.planes(schedule.steps[k]), strip, next.lo);
+            for (const auto& [slot, place] : program.temporaries) {
+                Plane& plane = planes[slot];
+                plane.base =
+                    scratch + place - strip.lo[0] * plane.stride[0] - strip.lo[1] * plane.stride[1];
             }
+            for (const auto& [step, slot] : program.steps)
+                binding.run(step, &planes[slot], strip, next.lo);
         }
     });
 }
