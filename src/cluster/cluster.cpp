@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cluster/device.h"
+#include "devices/cpu/machine.h"
 
 namespace freshet::cluster {
 namespace {
@@ -35,6 +36,8 @@ std::unique_ptr<Server> make_server(World& world) {
     runtime::Settings settings = runtime::Settings::from_environment();
     const int share = static_cast<int>(std::thread::hardware_concurrency()) / world.size_of_node;
     if (settings.threads == 0) settings.threads = std::clamp(share, 1, omp_get_max_threads());
+    settings.tile_bytes =
+        static_cast<int>(cpu::cache_per_thread(settings.threads * world.size_of_node));
     settings.profile = false;
     return std::make_unique<Server>(world, choose_own_device(world).open(settings), settings);
 }

@@ -12,6 +12,8 @@ using runtime::Transfer;
 using runtime::Value;
 using Lock = std::lock_guard<std::recursive_mutex>;
 
+constexpr int64_t kLargestProbe = 1024;
+
 /// The ranks all know their windows of a plane by one name.
 struct SpreadPlane : runtime::Buffer {
     SpreadPlane(Session& session, const Placement& placement, bool has_halos)
@@ -101,7 +103,13 @@ public:
             return {1, "the call before it cannot be divided among the ranks"};
         }
         const size_t calls = shares[0].regions.size();
-        if (may_wait && calls == batch.size()) return {0};
+        // A probe at the end is no reason to run: it will be served from its cone.
+        const auto is_small = [](const Call* call) {
+            return runtime::count(call->domain) <= kLargestProbe;
+        };
+        if (may_wait &&
+            std::all_of(batch.begin() + static_cast<int64_t>(calls), batch.end(), is_small))
+            return {0};
         run_divided(batch.first(calls), shares);
         return {calls, "the halos would outgrow their room"};
     }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "devices/cpu/pool.h"
 #include "runtime/builtins.h"
 
 namespace freshet::cluster {
@@ -15,14 +16,27 @@ size_t bytes_of(const Piece& piece) {
     return runtime::count(piece.box.extents()) * ir::size_of(piece.part.scalar);
 }
 
-/// One buffer for all that goes to, or comes from, each peer.
-std::map<int, std::vector<char>> make_messages(const std::vector<Piece>& pieces) {
+/// The pieces that go to, or come from, each peer, one after the other in one message.
+class Messages {
+public:
+    explicit Messages(const std::vector<Piece>& pieces) {
+        for (const Piece& piece : pieces) sizes[piece.peer] += bytes_of(piece);
+        for (const auto& [peer, size] : sizes) blocks_.try_emplace(peer, size);
+    }
+
+    char* data(int peer) const { return blocks_.at(peer).data(); }
+    /// The place of the next piece.
+    char* next(const Piece& piece) {
+        used_[piece.peer] += bytes_of(piece);
+        return data(piece.peer) + used_[piece.peer] - bytes_of(piece);
+    }
+
     std::map<int, size_t> sizes;
-    for (const Piece& piece : pieces) sizes[piece.peer] += bytes_of(piece);
-    std::map<int, std::vector<char>> messages;
-    for (const auto& [peer, size] : sizes) messages[peer].resize(size);
-    return messages;
-}
+
+private:
+    std::map<int, cpu::Block> blocks_;  // pooled, because new pages cost more than the copying
+    std::map<int, size_t> used_;
+};
 
 }  // namespace
 
@@ -102,29 +116,24 @@ HeldValue Server::upload_box(ir::Scalar scalar, const Extents& extents, const ch
 void Server::exchange(Script& script) {
     const std::vector<Piece> sends = script.take_list<Piece>();
     const std::vector<Piece> receives = script.take_list<Piece>();
-    auto outgoing = make_messages(sends);
-    auto incoming = make_messages(receives);
-    std::map<int, size_t> used;
+    Messages outgoing(sends);
+    Messages incoming(receives);
+    for (const auto& [peer, size] : incoming.sizes) {
+        if (peer != world_.rank) world_.receive(peer, incoming.data(peer), size);
+    }
     for (const Piece& piece : sends) {
         const Transfer transfer{
             {{value_of(piece.part), 0}}, ir::size_of(piece.part.scalar), piece.box};
-        state_.device->download(transfer, &outgoing[piece.peer][used[piece.peer]]);
-        used[piece.peer] += bytes_of(piece);
+        state_.device->download(transfer, outgoing.next(piece));
     }
-    for (auto& [peer, message] : incoming) {
-        if (peer == world_.rank) message.swap(outgoing[peer]);
-        if (peer != world_.rank) world_.receive(peer, message.data(), message.size());
-    }
-    for (const auto& [peer, message] : outgoing) {
-        if (peer != world_.rank) world_.send(peer, message.data(), message.size());
+    for (const auto& [peer, size] : outgoing.sizes) {
+        if (peer != world_.rank) world_.send(peer, outgoing.data(peer), size);
+        if (peer == world_.rank) std::memcpy(incoming.data(peer), outgoing.data(peer), size);
     }
     world_.complete();
-    outgoing.clear();
-    used.clear();
     for (const Piece& piece : receives) {
-        HeldValue arrived = upload_box(piece.part.scalar, piece.box.extents(),
-                                       &incoming[piece.peer][used[piece.peer]]);
-        used[piece.peer] += bytes_of(piece);
+        HeldValue arrived =
+            upload_box(piece.part.scalar, piece.box.extents(), incoming.next(piece));
         if (piece.box != Box::of(piece.part.extents)) {
             arrived = runtime::copy_plane(state_, {arrived.get()}, value_of(piece.part), piece.box);
         }

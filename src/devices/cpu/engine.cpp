@@ -23,14 +23,6 @@ Isa capped_isa(std::string_view cap) {
     return isa;
 }
 
-/// Others use the shared cache too, and it is slower, so we count on only a part of it.
-int64_t cache_per_thread(int threads) {
-    const Machine& machine = this_machine();
-    const size_t share = machine.shared_cache / std::min(threads, machine.sharers) / 6;
-    return static_cast<int64_t>(
-        std::max(machine.core_cache * 3 / 4, std::min<size_t>(share, 3 << 20)));
-}
-
 Traits find_traits(const runtime::Kernel& kernel, Isa isa) {
     const ir::Kernel& code = kernel.ir;
     const std::vector<uint8_t> dependences = ir::find_dependences(code);

@@ -54,6 +54,14 @@ const Machine& this_machine() {
     return machine;
 }
 
+int64_t cache_per_thread(int threads) {
+    // Others use the shared cache too, and it is slower, so we count on only a part of it.
+    const Machine& machine = this_machine();
+    const size_t share = machine.shared_cache / std::min(threads, machine.sharers) / 6;
+    return static_cast<int64_t>(
+        std::max(machine.core_cache * 3 / 4, std::min<size_t>(share, 3 << 20)));
+}
+
 const char* name(Isa isa) { return isa == kAvx512 ? "avx512" : isa == kAvx2 ? "avx2" : "sse2"; }
 
 }  // namespace freshet::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "brook/detail/cpu_abi.hpp"
 
@@ -16,6 +17,9 @@ struct Machine {
 };
 
 const Machine& this_machine();
+
+/// The bytes that each of so many busy threads can expect to keep cached.
+int64_t cache_per_thread(int threads);
 
 /// As FRESHET_ISA spells it.
 const char* name(Isa isa);
