@@ -23,6 +23,12 @@ Interval floored(const Interval& a) {
     return {std::floor(a.lo), std::floor(a.hi), a.axis, true, a.may_be_nan};
 }
 
+/// Flipping bits moves a number by no more than their value.
+Interval flipped(const Interval& a, const Interval& bits) {
+    if (!bits.is_exact() || bits.lo < 0 || a.axis < 0) return {};
+    return Interval::whole(a.lo - bits.lo, a.hi + bits.lo, a.axis);
+}
+
 Interval truth(bool can_fail, bool can_hold) { return Interval::whole(!can_fail, can_hold); }
 
 Interval hull(Interval a, const Interval& b) {
@@ -216,6 +222,7 @@ Interval IntervalArithmetic::exact_result(const Inst& inst, std::span<const Inte
         case Op::Select: return !a.is_exact() ? join(b, args[2]) : a.lo != 0 ? b : args[2];
         case Op::And: return is_logic ? lesser(a, b) : mask(a, b);
         case Op::Or: return is_logic ? greater(a, b) : Interval();
+        case Op::Xor: return is_logic ? Interval() : a.is_exact() ? flipped(b, a) : flipped(a, b);
         case Op::Not: return is_logic ? Interval::whole(1 - a.hi, 1 - a.lo) : Interval();
         case Op::Eq:
         case Op::Ne:
