@@ -29,6 +29,7 @@ Reach x_reach(const std::string& body) { return footprint_of(body)[0]; }
 TEST(Footprint, FollowsEachSpellingOfAnOffset) {
     EXPECT_EQ(x_reach("r = g[p + float2(1, 0)] - g[p];"), (Reach{0, 0, 1}));
     EXPECT_EQ(x_reach("r = g[n.y][n.x - 2];"), (Reach{0, -2, -2}));
+    EXPECT_EQ(x_reach("r = g[n.y][n.x ^ (int)d];"), (Reach{0, -3, 3}));
     EXPECT_EQ(x_reach("r = at(g, p + d);"), (Reach{0, 3, 3}));
     EXPECT_EQ(x_reach("for (i = -d; i <= d; i++) r += g[p.y][p.x + i];"), (Reach{0, -3, 3}));
     EXPECT_EQ(x_reach("for (i = p.x - d; i < p.x + 2; i++) r += g[p.y][i];"), (Reach{0, -3, 1}));
