@@ -38,13 +38,18 @@ private:
     std::map<std::vector<int64_t>, Footprints> known_;
 };
 
-/// Whether `call` reads `value` only at the element that `written` stores.
+/// Whether `call` reads `value` only at the element that `written` stores, or else, as when one row
+/// is copied to the border, only where it stores nothing.
 bool is_read_in_place(const Call& call, const Value* value, const Operand& written) {
     for (uint32_t slot = 0; slot < call.kernel->reads; slot++) {
         const Operand& read = call.operands[slot];
         if (read.value != value) continue;
-        if (!call.kernel->is_map() || !call.kernel->is_loaded[slot]) return false;
-        if ((read.view || written.view) && read.box() != written.box()) return false;
+        if (!call.kernel->is_map()) return false;
+        const bool has_same_view = (!read.view && !written.view) || read.box() == written.box();
+        if (call.kernel->is_loaded[slot] && has_same_view) continue;
+        if (value != written.base) return false;
+        const Box box = box_read(call, slot, call.region).from(written.box().lo);
+        if (!intersect(box, call.region).empty()) return false;
     }
     return true;
 }

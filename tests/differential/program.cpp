@@ -113,7 +113,7 @@ private:
     }
 
     void act(Random& random) {
-        const int kind = random.between(0, is_plain_ ? 9 : 14);
+        const int kind = random.between(0, is_plain_ ? 9 : 17);
         const Stream& stream = any_stream(random);
         if (kind < 8) {
             call_random_kernel(random);
@@ -127,9 +127,25 @@ private:
         } else if (kind == 12) {
             const runtime::Argument arguments[] = {{.stream = &stream}, {.stream = &line_}};
             runtime::call(images::shuffle, arguments);
+        } else if (kind > 14) {
+            copy_slab(stream, random);
         } else {
             observe(random);
         }
+    }
+
+    /// As boundary conditions do: mostly between neighbours, but not always.
+    void copy_slab(const Stream& stream, Random& random) const {
+        const int axis = random.between(0, shape_.rank - 1);
+        const int last = static_cast<int>(shape_.extents[axis]) - 1;
+        const auto slab = [&](int at) {
+            Box box = Box::of(shape_.extents);
+            box.lo[axis] = std::clamp(at, 0, last);
+            box.hi[axis] = box.lo[axis] + 1;
+            return stream.domain(box);
+        };
+        const int to = random.pick({0, last, last / 2});
+        slab(to).assign(slab(to + random.pick({1, -1, 2, -2, last, -last})));
     }
 
     void call_random_kernel(Random& random) {

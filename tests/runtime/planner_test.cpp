@@ -72,6 +72,17 @@ TEST_F(Planning, TimeStepsFuseEvenRoundAPeriodicBorder) {
     EXPECT_THAT(spy_.batches, ElementsAre(10));
 }
 
+TEST_F(Planning, CopyingARowToTheBorderHappensInPlaceWithinTheBatch) {
+    const Stream u = filled(256, 128, 1), v = zeros(256, 128);
+    const auto row = [&](int64_t y) { return v.domain({{0, y}, {128, y + 1, 1, 1}}); };
+    run(images::diffuse, u, v);
+    run(images::scale, 5.0F, row(1), row(0));
+    run(images::diffuse, v, u);
+    const std::vector<float> result = contents(u);
+    EXPECT_THAT((std::array{result[9], result[128 + 9], result[256 + 9]}), ElementsAre(4, 2, 1));
+    EXPECT_THAT(spy_.batches, ElementsAre(3));
+}
+
 TEST_F(Planning, AProbeComputesOnlyItsCone) {
     const Stream u = filled(1024, 1024, 2), v = zeros(1024, 1024), seen = zeros(1, 1);
     for (int step = 0; step < 3; step++) {
