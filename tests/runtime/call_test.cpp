@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "devices/devices.h"
 #include "runtime/fixture.h"
 
@@ -63,6 +65,31 @@ TEST_F(Calls, PastTwoToThe24OffsetsStayExactAndOtherFloatIndicesFault) {
     one.write_to_host(host.data());
     run(images::byte_at, line, static_cast<float>(1 << 24), one);
     EXPECT_THAT([&] { one.write_to_host(host.data()); }, fails_saying("instance()"));
+}
+
+TEST_F(Calls, TheCheckingModeNamesTheLineAndTheElement) {
+    setenv("FRESHET_CHECK", "1", 1);
+    runtime_ = std::make_shared<Runtime>(devices::choose("reference").open({}), Settings());
+    unsetenv("FRESHET_CHECK");
+    const Stream r = zeros(2, 3), infinite = filled(2, 3, 1);
+    const float big = INFINITY;
+    infinite.domain({{2, 1}, {3, 2, 1, 1}}).read_from_host(&big);
+    testing::internal::CaptureStderr();
+    run(images::diffuse, zeros(2, 3), r);
+    contents(r);
+    run(images::scale, 0.0F, infinite, r);
+    run(images::add, r, r, r);
+    contents(r);
+    const std::string warnings = testing::internal::GetCapturedStderr();
+    using testing::HasSubstr;
+    EXPECT_THAT(warnings,
+                HasSubstr("kernels.br:16: warning: a gather from 'u' is clamped, at element (0) of "
+                          "kernel 'diffuse': the index is (-1, 0) and the size is (3, 2)"));
+    EXPECT_THAT(warnings,
+                HasSubstr("kernels.br:16: warning: 'u' is read, but its stream was never written"));
+    EXPECT_THAT(warnings, HasSubstr("kernels.br:3: warning: the first NaN comes from the operation "
+                                    "'mul', at element (2, 1) of kernel 'scale'"));
+    EXPECT_EQ(std::count(warnings.begin(), warnings.end(), '\n'), 3);
 }
 
 TEST(Choice, NamesTheProblemWithADevice) {

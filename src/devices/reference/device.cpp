@@ -52,7 +52,7 @@ public:
 
     std::vector<runtime::Pushed> compact(runtime::Call& call) override {
         const devices::FloatMode mode(mode_);
-        Outcome outcome = execute(call);
+        Outcome outcome = execute(call, checks_ ? &checker_ : nullptr);
         if (outcome.has_inexact_index) faulted_ = call.kernel;
         return std::move(outcome.pushed);
     }
@@ -76,6 +76,8 @@ private:
     }
 
     uint64_t mode_;
+    bool checks_ = runtime::number_from_environment("FRESHET_CHECK", 0, 1) != 0;
+    Checker checker_;
     const runtime::Kernel* faulted_ = nullptr;
 };
 

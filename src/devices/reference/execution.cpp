@@ -22,8 +22,9 @@ Extents offset_by(Extents position, const Extents& origin) {
 
 class Execution : public Environment {
 public:
-    explicit Execution(const Call& call)
+    Execution(const Call& call, Checker* checker)
         : call_(call),
+          checker_(checker),
           kernel_(call.kernel->ir),
           structure_(kernel_),
           outputs_(kernel_.slots.size()) {
@@ -69,10 +70,24 @@ private:
             const bool is_accumulator = kernel_.params[slot.param].kind == ir::ParamKind::Reduce;
             return (is_accumulator ? earlier_ : later_)[slot.component];
         }
-        return element(inst.index, clamped(inst, at));
+        const Extents within = clamped(inst, at);
+        if (checker_ != nullptr) {
+            const Operand& operand = call_.operands[inst.index];
+            const Extents& position = running_->position();
+            if (within != at)
+                checker_->clamped(kernel_, inst, position, at, operand.box().extents());
+            // An output that is only partly written reads its old contents too.
+            const bool is_input = kernel_.params[slot.param].kind < ir::ParamKind::Output;
+            if (is_input && DensePlane::of(*operand.value).is_unwritten)
+                checker_->unwritten(kernel_, inst, position);
+        }
+        return element(inst.index, within);
     }
 
     void write(const ir::Inst& inst, const Extents& at, Bits bits) override {
+        const ir::Inst* source =
+            checker_ != nullptr ? running_->source_of_nan(inst.args[0]) : nullptr;
+        if (source != nullptr) checker_->stored_nan(kernel_, *source, running_->position());
         if (call_.kernel->reduces) {
             folded_[kernel_.slots[inst.index].component] = bits;
         } else {
@@ -121,6 +136,7 @@ private:
             for (bool waits = true; waits;) {
                 waits = false;
                 for (int64_t k = 0; k < count; k++) {
+                    running_ = &members[k];
                     effects_ = &effects[k];
                     waits = members[k].resume(shared) || waits;
                 }
@@ -138,6 +154,7 @@ private:
         for (int axis = 0; axis < kAxes; axis++)
             block[axis] = call_.domain[axis] / target.extents()[axis];
         Interpreter body(kernel_, structure_, call_.constants, *this);
+        running_ = &body;
         for_each_position(Box::of(target.extents()), [&](const Extents& at) {
             const Element result = fold(body, block, at, 0, runtime::count(block));
             for (uint32_t slot = call_.kernel->reads; slot < kernel_.slots.size(); slot++) {
@@ -185,10 +202,12 @@ private:
     }
 
     const Call& call_;
+    Checker* checker_;
     const ir::Kernel& kernel_;
     const ir::Structure structure_;
     std::vector<std::shared_ptr<DensePlane>> outputs_;  // by slot
     std::map<uint32_t, std::vector<Element>> pushes_;
+    const Interpreter* running_ = nullptr;
     std::vector<Effect>* effects_ = nullptr;  // of the position that is running
     Element earlier_;
     Element later_;
@@ -198,6 +217,6 @@ private:
 
 }  // namespace
 
-Outcome execute(const Call& call) { return Execution(call).run(); }
+Outcome execute(const Call& call, Checker* checker) { return Execution(call, checker).run(); }
 
 }  // namespace freshet::reference

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/reference/checker.h"
 #include "runtime/device.h"
 
 namespace freshet::reference {
@@ -10,6 +11,7 @@ struct Outcome {
 };
 
 /// Runs one call, position by position, and gives each of its outputs a new buffer.
-Outcome execute(const runtime::Call& call);
+/// `checker` may be null.
+Outcome execute(const runtime::Call& call, Checker* checker);
 
 }  // namespace freshet::reference

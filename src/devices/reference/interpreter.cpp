@@ -1,5 +1,7 @@
 #include "devices/reference/interpreter.h"
 
+#include <cmath>
+
 namespace freshet::reference {
 
 using ir::Op;
@@ -43,6 +45,24 @@ bool Interpreter::resume(Arrays& shared) {
         }
     }
     return false;
+}
+
+const ir::Inst* Interpreter::source_of_nan(ir::Value value) const {
+    const auto is_nan = [&](ir::Value candidate) {
+        const ir::Type type = kernel_.code[candidate].type;
+        return ir::is_float(type) && std::isnan(ir::to_number(type, values_[candidate]));
+    };
+    if (!is_nan(value)) return nullptr;
+    for (;;) {
+        std::vector<ir::Value> earlier = ir::sources(kernel_, structure_, value);
+        if (kernel_.code[value].op == Op::Select)
+            earlier = {earlier[values_[earlier[0]] != 0 ? 1 : 2]};
+        const auto found = std::find_if(earlier.begin(), earlier.end(), [&](ir::Value source) {
+            return source < value && is_nan(source);
+        });
+        if (found == earlier.end()) return &kernel_.code[value];
+        value = *found;
+    }
 }
 
 void Interpreter::access(const ir::Inst& inst, Arrays& shared) {

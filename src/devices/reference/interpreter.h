@@ -36,6 +36,10 @@ public:
     /// Runs to the next Barrier, and gives true, or to the end.
     bool resume(Arrays& shared);
 
+    const Extents& position() const { return position_; }
+    /// The earliest instruction that a NaN in `value` can be traced to; null if it holds none.
+    const ir::Inst* source_of_nan(ir::Value value) const;
+
 private:
     void access(const ir::Inst& inst, Arrays& shared);
     void jump(const ir::Inst& inst);
