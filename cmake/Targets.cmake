@@ -7,6 +7,11 @@ target_compile_options(freshet_options INTERFACE
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # a unity build makes every source a header
     $<$<BOOL:${FRESHET_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13
+   AND fmt_VERSION VERSION_LESS 10)
+    # These fire, wrongly, inside fmt's formatting of floats.
+    target_compile_options(freshet_options INTERFACE -Wno-array-bounds -Wno-stringop-overflow)
+endif()
 target_link_libraries(freshet_options INTERFACE fmt::fmt)
 
 # Adds every folder of `parent` that has a CMakeLists.txt.

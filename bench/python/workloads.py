@@ -94,7 +94,8 @@ def fdtd_step(shift: Shift, fields: Fields, c: Coefficients, source: Array) -> F
 
 def heat_step(shift: Shift, fields: Fields, c: Coefficients, source: Array) -> Fields:
     (u,) = fields
-    return [0.2 * (shift(u, -1, 0) + shift(u, 1, 0) + shift(u, 0, -1) + shift(u, 0, 1)) + 0.2 * u]
+    around = (shift(u, -1, 0) + shift(u, 1, 0)) + (shift(u, 0, -1) + shift(u, 0, 1))
+    return [u + 0.2 * (around - 4.0 * u)]
 
 
 def polynomial(xp: Any, x: Array, y: Array) -> Array:

@@ -15,9 +15,6 @@
 #include <memory>
 #include <vector>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 namespace freshet::cache {
 namespace {
 
@@ -51,13 +48,17 @@ std::string variable(const char* name) {
 }  // namespace
 
 std::string hash(std::initializer_list<std::string_view> parts) {
-    std::vector<XXH128_hash_t> hashes;
-    hashes.reserve(parts.size());
+    // The standard hash has 64 bits. Starting one byte later puts other bytes together in its
+    // words, which gives 64 more.
+    const std::hash<std::string_view> hasher;
+    std::string low;
+    std::string high;
     for (const std::string_view part : parts) {
-        hashes.push_back(XXH3_128bits(part.data(), part.size()));
+        low += fmt::format("{:x} ", hasher(part));
+        high += fmt::format("{:x} {:x} ", hasher(part.substr(0, 1)),
+                            hasher(part.substr(part.empty() ? 0 : 1)));
     }
-    const XXH128_hash_t all = XXH3_128bits(hashes.data(), hashes.size() * sizeof(XXH128_hash_t));
-    return fmt::format("{:016x}{:016x}", all.high64, all.low64);
+    return fmt::format("{:016x}{:016x}", hasher(high), hasher(low));
 }
 
 std::string default_root() {

@@ -10,6 +10,28 @@
 #include "syntax/files.h"
 
 namespace freshet::hipify {
+namespace {
+
+/// The words of a command, with a shell's quotes and backslashes but none of its expansions.
+std::vector<std::string> split_command(std::string_view command) {
+    std::vector<std::string> words(1);
+    char quote = 0;
+    for (size_t at = 0; at < command.size(); at++) {
+        const char c = command[at];
+        if (c == '\\' && quote != '\'' && at + 1 < command.size()) {
+            words.back() += command[++at];
+        } else if (quote != 0 ? c == quote : c == '"' || c == '\'') {
+            quote = quote != 0 ? '\0' : c;
+        } else if (quote != 0 || (c != ' ' && c != '\t')) {
+            words.back() += c;
+        } else if (!words.back().empty()) {
+            words.emplace_back();
+        }
+    }
+    return words;
+}
+
+}  // namespace
 
 CompileDatabase read_compile_database(const std::string& path) {
     std::filesystem::path file = path;

@@ -163,8 +163,4 @@ std::vector<std::string> include_folders_of(const std::vector<std::string>& argu
     return folders;
 }
 
-std::vector<std::string> split_command(const std::string& command) {
-    return CLI::detail::split_up(command);
-}
-
 }  // namespace freshet::hipify

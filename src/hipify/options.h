@@ -49,7 +49,4 @@ std::optional<Options> parse_options(const std::vector<std::string>& arguments);
 /// The folders that -I, -isystem and -iquote name among a compiler's arguments.
 std::vector<std::string> include_folders_of(const std::vector<std::string>& arguments);
 
-/// The words of a shell command.
-std::vector<std::string> split_command(const std::string& command);
-
 }  // namespace freshet::hipify
