@@ -17,10 +17,12 @@ function(freshet_add_brook target)
         cmake_path(GET file STEM LAST_ONLY stem)
         cmake_path(GET file PARENT_PATH beside)
         set(output ${folder}/${stem}.cpp)
+        set(byproducts ${folder}/${stem}.h)
         if(file MATCHES "\\.brh$")
             set(output ${folder}/${stem}.hpp)
+            set(byproducts)
         endif()
-        add_custom_command(OUTPUT ${output}
+        add_custom_command(OUTPUT ${output} BYPRODUCTS ${byproducts}
             COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:Freshet::brcc>
                     "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
                     "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
