@@ -4,8 +4,8 @@
 #define H(x, y, z) ((x) ^ (y) ^ (z))
 #define I(x, y, z) ((y) ^ ((x) | ~(z)))
 #define STEP(f, a, b, c, d, word, sine, turn) \
-    a += f(b, c, d) + word + sine;            \
-    a = b + (a << turn | a >> (32U - turn));
+    (a) += f(b, c, d) + (word) + (sine);      \
+    (a) = (b) + ((a) << (turn) | (a) >> (32U - (turn)));
 
 a = 0x67452301U, b = 0xefcdab89U, c = 0x98badcfeU, d = 0x10325476U;
 STEP(F, a, b, c, d, w0, 0xd76aa478U, 7U) STEP(F, d, a, b, c, w1, 0xe8c7b756U, 12U)
