@@ -3,6 +3,9 @@
 namespace freshet::cpu {
 namespace {
 
+/// A seam is thin if a band is this many times thicker.
+constexpr int64_t kThinSeam = 8;
+
 std::vector<Layout::Gap> find_gaps(const Schedule& schedule, const Ranges& zones) {
     int64_t lag = 0;
     int64_t trail = 0;
@@ -37,9 +40,11 @@ Layout lay_out(const Schedule& schedule, const Ranges& quiet_zones, int64_t task
         total -= gap.range.length();
     }
 
-    // With open ends, the first task takes half a share at each, so that there is a seam for each
-    // thread. Ends that wrap are a seam already.
-    const bool splits_first = !schedule.wraps && tasks > 1 && schedule.thickness > 0;
+    // With open ends and thick seams, the first task takes half a share at each end, so that there
+    // is a seam for each thread. Otherwise each thread keeps the rows that it has in other batches,
+    // which may still be in its cache.
+    const bool splits_first =
+        !schedule.wraps && tasks > 1 && schedule.thickness * kThinSeam * tasks > total;
     const auto cut_at = [&](int64_t cut) {
         return total * (2 * cut + (splits_first ? 1 : 2)) / (2 * tasks);
     };
