@@ -119,10 +119,4 @@ void find_donors(const Call& call, std::vector<Value*>& donors) {
     }
 }
 
-std::vector<Value*> find_donors(const Call& call) {
-    std::vector<Value*> donors;
-    find_donors(call, donors);
-    return donors;
-}
-
 }  // namespace freshet::runtime

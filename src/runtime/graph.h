@@ -115,11 +115,10 @@ inline bool dies_at(const Value& value, const Call& call) {
     return value.last_use == call.order && value.buffer.use_count() <= 1;
 }
 
-/// The value whose memory written slot `slot` may take over while `call` runs, or null: its base,
-/// or else one of the same extents and size that dies here and is read only where it is written.
-/// No two slots get the same value.
-std::vector<Value*> find_donors(const Call& call);
-/// The same, by written slot, into a vector that the caller reuses.
+/// Sets `donors`, by written slot, to the value whose memory that slot may take over while `call`
+/// runs, or null: its base, or else one of the same extents and size. A donor dies here, and is
+/// read only at the element being written or, for a base, where nothing is. No two slots get the
+/// same one.
 void find_donors(const Call& call, std::vector<Value*>& donors);
 
 }  // namespace freshet::runtime
