@@ -19,4 +19,4 @@ set(environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
 set_tests_properties(cluster_jobs cluster_programs cluster_differential PROPERTIES
-    ENVIRONMENT "${environment}" PROCESSORS 2)
+    ENVIRONMENT "${environment}" PROCESSORS 2 RESOURCE_LOCK mpirun)

@@ -16,6 +16,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -26,15 +27,17 @@ SKIPPED = 77
 
 
 def call(command: list[str], device: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        command,
-        env={**os.environ, "BRT_RUNTIME": device},
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=300,
-        check=False,
-    )
+    # Two mpiruns that share a temporary folder race to make and remove their session's folder.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
+        return subprocess.run(
+            command,
+            env={**os.environ, "BRT_RUNTIME": device, "TMPDIR": private},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            check=False,
+        )
 
 
 def same_line(got: str, want: str) -> bool:
