@@ -105,6 +105,20 @@ std::string join_words(const Word* begin, const Word* end) {
     return text;
 }
 
+std::vector<WordRange> split_arguments(const Word* open) {
+    std::vector<WordRange> arguments;
+    const Word* word = open + 1;
+    for (const Word* begin = word; !word->is_end() && !open[1].is(")");) {
+        if (word->is(",") || word->closes()) {
+            arguments.push_back({begin, word});
+            if (word->closes()) break;
+            begin = word + 1;
+        }
+        word = word->opens() ? after_brackets(word) : word + 1;
+    }
+    return arguments;
+}
+
 std::string quote(std::string_view text) {
     std::string quoted = "\"";
     for (const char c : text) {

@@ -75,6 +75,14 @@ bool is_any_of(const Word& word, std::string_view list);
 /// The words with a space between each two.
 std::string join_words(const Word* begin, const Word* end);
 
+struct WordRange {
+    const Word* begin;
+    const Word* end;
+};
+
+/// What the commas divide between the bracket `open` and the one that closes it.
+std::vector<WordRange> split_arguments(const Word* open);
+
 /// A C string literal of plain ASCII.
 std::string quote(std::string_view text);
 

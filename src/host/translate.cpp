@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cache/cache.h"
+#include "host/compounds.h"
 #include "host/plus_header.h"
 #include "host/rewriter.h"
 #include "host/stubs.h"
@@ -65,8 +66,9 @@ private:
 };
 
 /// The initialiser of a KernelImage, with `line_end` between its lines.
-std::string image_initialiser(const ir::Variants& variants, std::string_view table,
-                              std::string_view line_end) {
+std::string image_initialiser(ir::Variants variants, const std::vector<ir::Kernel>& compounds,
+                              std::string_view table, std::string_view line_end) {
+    variants.insert(variants.end(), compounds.begin(), compounds.end());
     std::string text = "{";
     for (const ir::Kernel& variant : variants) {
         std::istringstream lines(ir::print(variant));
@@ -140,7 +142,8 @@ std::optional<Translation> translate(const Toolchain& toolchain, const std::stri
                             .has_main = usage.has_main,
                             .user_files = {path}};
     if (!rewriter.kernels().empty()) {
-        codegen::cpu::Code code = codegen::cpu::emit(rewriter.kernels(), options.cpu);
+        const codegen::cpu::Compounds compounds = choose_compounds(*reading, rewriter.kernels());
+        codegen::cpu::Code code = codegen::cpu::emit(rewriter.kernels(), options.cpu, compounds);
         // A kernel's #if may leave its code unused.
         translation.text += fmt::format(
             "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "
@@ -149,9 +152,9 @@ std::optional<Translation> translate(const Toolchain& toolchain, const std::stri
             code.text);
         translation.units = std::move(code.units);
         for (size_t i = 0; i < code.tables.size(); i++) {
-            translation.text +=
-                fmt::format("\n#define {} {}\n", image_macro(source.unit(), i),
-                            image_initialiser(rewriter.kernels()[i], code.tables[i], " \\\n"));
+            translation.text += fmt::format(
+                "\n#define {} {}\n", image_macro(source.unit(), i),
+                image_initialiser(rewriter.kernels()[i], compounds[i], code.tables[i], " \\\n"));
         }
     }
     if (!options.has_all_flags) translation.text += repeat_definitions(options.flags);
@@ -183,7 +186,7 @@ std::string define_images(std::span<const ir::Variants> kernels) {
                     kGeneratedMark, code.text);
     for (size_t i = 0; i < kernels.size(); i++) {
         text += fmt::format("extern const KernelImage {} = {};\n", kernels[i][0].name,
-                            image_initialiser(kernels[i], code.tables[i], "\n"));
+                            image_initialiser(kernels[i], {}, code.tables[i], "\n"));
     }
     return text + "}\n";
 }

@@ -10,25 +10,6 @@
 namespace freshet::host {
 namespace {
 
-struct ArgumentWords {
-    const Word* begin;
-    const Word* end;
-};
-
-std::vector<ArgumentWords> split_arguments(const Word* open) {
-    std::vector<ArgumentWords> arguments;
-    const Word* word = open + 1;
-    for (const Word* begin = word; !word->is_end() && !open[1].is(")");) {
-        if (word->is(",") || word->closes()) {
-            arguments.push_back({begin, word});
-            if (word->closes()) break;
-            begin = word + 1;
-        }
-        word = word->opens() ? after_brackets(word) : word + 1;
-    }
-    return arguments;
-}
-
 class UsageFinder {
 public:
     UsageFinder(const Reading& reading, syntax::Diagnostics& diagnostics)
@@ -99,7 +80,7 @@ private:
     }
 
     static bool declares_by_value(const brook::KernelDeclaration& kernel, const Word* open) {
-        const std::vector<ArgumentWords> parameters = split_arguments(open);
+        const std::vector<WordRange> parameters = split_arguments(open);
         if (parameters.size() != kernel.parameters.size() || !after_brackets(open)->is(";")) {
             return false;
         }
@@ -120,7 +101,7 @@ private:
         }
         // The commas of a template's arguments would be miscounted.
         if (std::any_of(name, after_brackets(name + 1), [](auto& w) { return w.is("<"); })) return;
-        const std::vector<ArgumentWords> arguments = split_arguments(name + 1);
+        const std::vector<WordRange> arguments = split_arguments(name + 1);
         if (arguments.size() != kernel.parameters.size()) {
             return report(kernel, name,
                           fmt::format("kernel '{}' takes {} arguments, but this call passes {}",

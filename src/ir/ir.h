@@ -180,6 +180,14 @@ struct Guards {
     std::vector<uint32_t> one;  ///< F32 constant words that hold 1.
 };
 
+/// One of the calls that a compound stands for; see compound.h.
+struct Member {
+    uint64_t fingerprint = 0;
+    /// For each of its slots, the compound's; or a higher number, for a plane that is only passed
+    /// from member to member.
+    std::vector<uint32_t> wires;
+};
+
 struct Kernel {
     std::string name;
     std::string file;
@@ -195,6 +203,10 @@ struct Kernel {
     /// Whether approximate operations on literals may be folded, which can change their last bits.
     bool folds_approximations = true;
     std::vector<Inst> code;
+    /// If it is a compound. Its constants are theirs, one after the other.
+    std::vector<Member> members;
+    /// If a compound reduces: by component, the element to fold. This is not printed.
+    std::vector<Value> folded;
 
     Scalar scalar(uint32_t slot) const {
         return params[slots[slot].param].components[slots[slot].component];

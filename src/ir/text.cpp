@@ -16,6 +16,7 @@
 //   slot PARAM COMPONENT read|written
 //   local TYPE LENGTH private|shared
 //   guards whole=WORD... one=WORD...
+//   member FINGERPRINT WIRE...
 //   %3 f32 gather #SLOT %1 %2 rel=xy-- float=BITS @LINE
 
 namespace freshet::ir {
@@ -164,6 +165,9 @@ void parse_line(Words& words, Kernel& kernel) {
         kernel.slots.push_back({number(), number(), words.word() == "written"});
     } else if (words.take("local ")) {
         kernel.locals.push_back({words.one_of(Type::F64), number(), words.word() == "shared"});
+    } else if (words.take("member ")) {
+        Member& member = kernel.members.emplace_back(Member{words.number(16), {}});
+        while (!words.empty()) member.wires.push_back(number());
     } else if (words.word() == "guards") {
         Guards& guards = kernel.guards.emplace();
         while (words.take("whole=")) guards.whole.push_back(number());
@@ -199,6 +203,11 @@ std::string print(const Kernel& kernel) {
         text += "  guards";
         for (const uint32_t word : kernel.guards->whole) fmt::format_to(out, " whole={}", word);
         for (const uint32_t word : kernel.guards->one) fmt::format_to(out, " one={}", word);
+        text += '\n';
+    }
+    for (const Member& member : kernel.members) {
+        fmt::format_to(out, "  member {:x}", member.fingerprint);
+        for (const uint32_t wire : member.wires) fmt::format_to(out, " {}", wire);
         text += '\n';
     }
     int depth = 1;

@@ -111,7 +111,7 @@ void find_donors(const Call& call, std::vector<Value*>& donors) {
         for (uint32_t slot = first_free; !written.base && !donor && slot < call.kernel->reads;
              slot++) {
             Value* read = call.operands[slot].value;
-            const bool may_give = read->last_use == call.order && call.kernel->is_loaded[slot];
+            const bool may_give = read->last_use <= call.order && call.kernel->is_loaded[slot];
             if (may_give && can_give(read)) donor = read;
             if (slot == first_free && (!may_give || donor)) first_free++;
         }

@@ -23,6 +23,7 @@ struct Kernel {
     bool is_cheap = false;        ///< Computing an element again costs about as much as storing it.
     std::vector<bool> is_loaded;  ///< By read slot: read only by Load.
     std::vector<uint32_t> addressing_words;  ///< See ir::find_addressing_words.
+    std::vector<const Kernel*> compounds;    ///< Those that start with it, the longest first.
 
     /// Whether it only writes each output at its own position, with no groups.
     bool is_map() const { return !reduces && !scatters && !pushes && ir.group_size == 0; }
@@ -85,6 +86,8 @@ struct Call {
     std::vector<Operand> operands;  ///< By slot.
     std::vector<uint32_t> constants;
     uint32_t order = 0;  ///< The planner's: consecutive within a plan, and above 0.
+    /// In a device's own call of a compound, which has this one's `order`.
+    const Call* last_member = nullptr;
 
     std::span<const Operand> reads() const { return {operands.data(), kernel->reads}; }
     std::span<const Operand> writes() const { return std::span(operands).subspan(kernel->reads); }
@@ -112,7 +115,7 @@ inline bool outlives(const Value& value, Batch batch) {
 
 /// Whether nothing needs the memory of `value` once `call` has read it.
 inline bool dies_at(const Value& value, const Call& call) {
-    return value.last_use == call.order && value.buffer.use_count() <= 1;
+    return value.last_use <= call.order && value.buffer.use_count() <= 1;
 }
 
 /// Sets `donors`, by written slot, to the value whose memory that slot may take over while `call`

@@ -60,6 +60,21 @@ Registry& registry() {
     return *instance;
 }
 
+/// The registry must be locked.
+void add_compounds(LoadedKernel& loaded, std::vector<ir::Kernel>& variants,
+                   const KernelImage& image) {
+    std::vector<const Kernel*>& compounds =
+        (loaded.guarded ? *loaded.guarded : loaded.general).compounds;
+    for (uint32_t k = loaded.guarded ? 2 : 1; k < variants.size(); k++) {
+        const auto id = static_cast<uint32_t>(2 * registry().kernels.size());
+        Kernel& compound = registry().kernels.emplace_back().general;
+        compound = prepare(std::move(variants[k]), image, k, id);
+        compounds.push_back(&compound);
+    }
+    std::ranges::stable_sort(compounds, std::greater(),
+                             [](const Kernel* compound) { return compound->ir.members.size(); });
+}
+
 const LoadedKernel& load_once(const KernelImage& image) {
     const std::lock_guard lock(registry().mutex);
     if (image.loaded == nullptr) {
@@ -67,7 +82,9 @@ const LoadedKernel& load_once(const KernelImage& image) {
         const auto id = static_cast<uint32_t>(2 * registry().kernels.size());
         LoadedKernel& loaded = registry().kernels.emplace_back();
         loaded.general = prepare(std::move(variants.at(0)), image, 0, id);
-        if (variants.size() > 1) loaded.guarded = prepare(std::move(variants[1]), image, 1, id + 1);
+        if (variants.size() > 1 && variants[1].members.empty())
+            loaded.guarded = prepare(std::move(variants[1]), image, 1, id + 1);
+        add_compounds(loaded, variants, image);
         loaded.image = &image;
         index_params(loaded);
         std::atomic_ref(image.loaded).store(&loaded, std::memory_order_release);

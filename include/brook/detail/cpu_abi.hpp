@@ -72,7 +72,8 @@ struct Sink {
     const unsigned char (*set_bits)[8];  ///< For each byte, the numbers of its set bits.
 };
 
-/// A reduction's entry folds the first `hi[1]` rows of its input, at least two, into one row of its
+/// A reduction's entry folds the first `hi[1]` rows of its input, at least two unless it is
+/// a compound, into one row of its
 /// output, for x below `hi[0]` and z below `hi[2]`. It uses only `base` and `stride` of those
 /// planes.
 typedef void (*Entry)(const Launch&);

@@ -10,7 +10,7 @@ struct CompiledKernel;  // brook/detail/cpu_abi.hpp
 
 /// A constant aggregate, so that a kernel can be called during static initialisation.
 struct KernelImage {
-    const char* ir;                       ///< The kernel's variants, printed one after the other.
+    const char* ir;  ///< The kernel's variants and then its compounds, printed.
     const cpu::CompiledKernel* variants;  ///< The machine code of each, in the same order.
     mutable void* loaded;                 ///< Null at first; the runtime's own.
 };

@@ -56,10 +56,14 @@ struct Function {
 
 using Functions = std::vector<const Function*>;
 
+constexpr size_t kBudget = 12000;  // in machine instructions
+constexpr size_t kBudgetOfCompounds = kBudget / 6;
+
+size_t charge_for(size_t size) { return std::min(size, kBudget / 12) + 50; }
+
 /// The effort for each kernel's last variant. A file has a budget, of which the smallest kernels,
 /// which gain the most, are served first.
 std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
-    constexpr size_t kBudget = 12000;  // in machine instructions
     std::vector<std::pair<size_t, size_t>> by_size;
     for (size_t k = 0; k < kernels.size(); k++)
         by_size.emplace_back(estimate_size(Facts(kernels[k].back())), k);
@@ -67,7 +71,7 @@ std::vector<Effort> share_effort(std::span<const ir::Variants> kernels) {
     std::vector<Effort> efforts(kernels.size());
     size_t spent = 0;
     for (const auto& [size, k] : by_size) {
-        spent += std::min(size, kBudget / 12) + 50;
+        spent += charge_for(size);
         const bool is_huge = kernels[k].back().code.size() > kHugeKernel;
         efforts[k] = is_huge ? Effort::Least : spent > kBudget ? Effort::Plain : Effort::Full;
     }
@@ -136,11 +140,30 @@ std::string table_row(const Function& function, const Options& options) {
 
 }  // namespace
 
-Code emit(std::span<const ir::Variants> kernels, const Options& options) {
+// Compounds get nothing unless every kernel has had full effort. So they run on the same
+// instruction set as their members, and share their approximations.
+SpareEffort::SpareEffort(std::span<const ir::Variants> kernels) : left_(kBudget) {
+    for (const ir::Variants& variants : kernels)
+        left_ -= std::min(left_, charge_for(estimate_size(Facts(variants.back()))));
+    left_ = std::min(left_, kBudgetOfCompounds);
+}
+
+bool SpareEffort::spend_on(const ir::Kernel& compound) {
+    const size_t charge = charge_for(estimate_size(Facts(compound)));
+    if (charge > left_) return false;
+    left_ -= charge;
+    return true;
+}
+
+Code emit(std::span<const ir::Variants> kernels, const Options& options,
+          const Compounds& compounds) {
     Code code;
     if (kernels.empty()) return code;
     std::string printed;
     for (const ir::Variants& variants : kernels) printed += ir::print(variants.front());
+    for (const std::vector<ir::Kernel>& list : compounds) {
+        for (const ir::Kernel& compound : list) printed += ir::print(compound);
+    }
     const std::string stem = fmt::format("fr_{:016x}", std::hash<std::string>()(printed));
 
     const std::vector<Effort> efforts = share_effort(kernels);
@@ -161,6 +184,11 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options) {
             functions.push_back({Facts(variant), fmt::format("{}_{}_{}", stem, k, index),
                                  is_rare ? Effort::Least : efforts[k],
                                  stops && is_chosen(Isa::kAvx2, options)});
+            tables.add(table_row(functions.back(), options));
+        }
+        for (size_t index = 0; k < compounds.size() && index < compounds[k].size(); index++) {
+            functions.push_back({Facts(compounds[k][index]),
+                                 fmt::format("{}_{}_c{}", stem, k, index), Effort::Full, false});
             tables.add(table_row(functions.back(), options));
         }
         tables.add("};");

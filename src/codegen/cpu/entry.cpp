@@ -120,15 +120,30 @@ private:
         });
     }
 
-    /// Folds the rows of a reduction's input. Any slot that is read for a component is that input.
+    /// Starts a compound's fold. The compiler drops the reduction's own code.
+    void write_first_row() {
+        open("{");
+        walk_level(Level::Trip);
+        for (size_t component = 0; component < kernel_.folded.size(); component++) {
+            each_copy([&] {
+                out_.line("{} = {};", copy_name(fmt::format("folded{}", component)),
+                          vector(kernel_.folded[component]));
+            });
+        }
+        close();
+    }
+
+    /// Folds the rows of a reduction's input. Any slot that is read for a component is that input,
+    /// unless a compound computes it.
     void write_fold() {
+        const bool is_compound = !kernel_.members.empty();
         std::vector<const ir::Inst*> stores;
         std::map<uint32_t, uint32_t> first_rows;  // for each component, a slot to start from
         std::vector<uint32_t> inputs;
         for (const ir::Inst& inst : kernel_.code) {
             if (inst.op == Op::Store) stores.push_back(&inst);
             if (inst.op != Op::Load) continue;
-            first_rows.emplace(kernel_.slots[inst.index].component, inst.index);
+            if (!is_compound) first_rows.emplace(kernel_.slots[inst.index].component, inst.index);
             if (std::ranges::find(inputs, inst.index) == inputs.end()) inputs.push_back(inst.index);
         }
         for (const ir::Inst* store : stores)
@@ -155,6 +170,7 @@ private:
                     kernel_.slots[slot].written ? "{}" : fmt::format("fr_load({})", here(slot)));
             });
         }
+        if (is_compound) write_first_row();
         open("for (Index rows = launch.hi[1] - 1; rows > 0; rows--) {");
         for (const uint32_t slot : inputs) {
             const Term stride = let("Index", "stride", "planes[{}].stride[1]", slot);

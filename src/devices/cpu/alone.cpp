@@ -114,7 +114,7 @@ std::vector<runtime::Pushed> LoneRunner::run(const Call& call) {
     for (size_t k = 0; k < outputs_.size(); k++)
         call.writes()[k].value->buffer = std::move(outputs_[k]);
     runtime::for_each_input(call, [&](runtime::Value& value) {
-        if (value.last_use == call.order) value.buffer.reset();
+        if (value.last_use <= call.order) value.buffer.reset();
     });
     return pushed;
 }

@@ -52,16 +52,17 @@ public:
 
     runtime::Progress run(Batch batch, bool may_wait) override {
         const devices::FloatMode mode(mode_);
-        const runtime::Progress progress = schedule_.plan(batch);
+        calls_.start(batch);
+        const runtime::Progress progress = schedule_.plan(calls_);
         if (may_wait && progress.reason == nullptr) return {0};
         if (progress.calls == 1) {
-            lone_.run(*batch[0]);
+            lone_.run(*calls_.at(0));
         } else {
             Binding binding(engine_, schedule_);
             (schedule_.is_elementwise ? run_strips : run_bands)(engine_, schedule_, binding);
             binding.commit();
         }
-        return progress;
+        return {calls_.members(progress.calls), progress.reason};
     }
 
     std::vector<runtime::Pushed> compact(runtime::Call& call) override {
@@ -79,6 +80,7 @@ private:
     uint64_t mode_;
     Engine engine_;
     LoneRunner lone_{engine_};
+    JoinedCalls calls_{engine_};
     Schedule schedule_{engine_};
 };
 

@@ -6,6 +6,7 @@
 
 #include "devices/cpu/machine.h"
 #include "ir/analysis.h"
+#include "ir/compound.h"
 #include "runtime/error.h"
 
 namespace freshet::cpu {
@@ -33,6 +34,7 @@ Traits find_traits(const runtime::Kernel& kernel, Isa isa) {
         if (inst.op == ir::Op::Load) traits.reads[inst.index].followers = {1, 2, 4, 8};
         if (inst.op != ir::Op::Gather) continue;
         traits.has_gathers = true;
+        traits.has_float_indices |= inst.from_float != 0;
         Traits::Read& read = traits.reads[inst.index];
         for (size_t axis = 0; axis < inst.args.size(); axis++) {
             if (inst.relative[axis] >= 0) read.followers[inst.relative[axis]] |= 1 << axis;
@@ -72,11 +74,19 @@ const Traits& Engine::traits(const runtime::Kernel& kernel) {
     return traits;
 }
 
+uint64_t Engine::fingerprint(const runtime::Kernel& kernel) {
+    if (const std::optional<uint64_t>& known = traits(kernel).fingerprint) return *known;
+    return traits_[kernel.id].fingerprint.emplace(ir::fingerprint(kernel.ir));
+}
+
 int Engine::threads_for(int64_t work) const { return work < kLeastThreadedWork ? 1 : threads; }
 
 void Engine::prepare(BoundCall& bound, const runtime::Call& call) {
     bound.call = &call;
     bound.entry = traits(*call.kernel).entry;
+    bound.reducer = call.last_member != nullptr ? call.last_member : &call;
+    bound.reducer_entry =
+        bound.reducer == &call ? bound.entry : traits(*bound.reducer->kernel).entry;
     bound.threads = threads_for(work(call));
     faults_[call.kernel->id].first = call.kernel;
     bound.fault = &faults_[call.kernel->id].second;

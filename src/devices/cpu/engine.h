@@ -17,6 +17,8 @@ struct Traits {
     bool has_loops = false;
     uint8_t positions = 0;  ///< A bit for each axis whose position it uses as a number.
     bool has_gathers = false;
+    bool has_float_indices = false;
+    std::optional<uint64_t> fingerprint;  ///< See Engine::fingerprint.
 
     struct Read {
         bool takes_row_table = true;  ///< See Plane::rows.
@@ -31,6 +33,8 @@ public:
     explicit Engine(const runtime::Settings& settings);
 
     const Traits& traits(const runtime::Kernel& kernel);
+    /// ir::fingerprint, worked out once.
+    uint64_t fingerprint(const runtime::Kernel& kernel);
     /// Roughly the instructions of a whole call.
     int64_t work(const runtime::Call& call) {
         return runtime::count(call.region.extents()) * traits(*call.kernel).cost;

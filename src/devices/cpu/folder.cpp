@@ -80,12 +80,13 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
     // Never destroyed, for the same reason.
     thread_local Folder& folder = *new Folder;
     folder.fold_ = &fold;
-    folder.entry_ = bound.entry;
-    const size_t slots = bound.call->operands.size();
+    folder.bound_ = &bound;
+    folder.feeds.clear();
+    const size_t slots = bound.reducer->operands.size();
     folder.planes_.resize(slots);
     if (slots > 3 * fold.components.size()) std::copy_n(planes, slots, folder.planes_.begin());
     folder.launch_ = {folder.planes_.data(),
-                      bound.call->constants.data(),
+                      bound.reducer->constants.data(),
                       {},
                       {1, 1, 1, 1},
                       bound.fault,
@@ -114,6 +115,8 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
 void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width,
                   const Stretch& to, int64_t count) {
     if (width == 0) return;
+    if (!feeds.empty() && &from.run == &source)
+        return call_compound(from.offset, row_stride, rows, width, to, count);
     for (size_t c = 0; c < source.size(); c++) {
         const Fold::Component& component = fold_->components[c];
         const auto bytes = [&](int64_t distance) {
@@ -136,7 +139,27 @@ void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t
     launch_.hi[0] = width;
     launch_.hi[1] = rows;
     launch_.hi[2] = count;
-    if (rows > 1) entry_(launch_);
+    if (rows > 1) bound_->reducer_entry(launch_);
+}
+
+void Folder::call_compound(int64_t offset, int64_t row_stride, int64_t rows, int64_t width,
+                           const Stretch& to, int64_t count) {
+    const uint32_t reads = bound_->call->kernel->reads;
+    for (uint32_t slot = 0; slot < reads; slot++) {
+        feeds[slot].base += offset * feeds[slot].stride[0];
+        feeds[slot].stride[1] = row_stride * feeds[slot].stride[0];
+    }
+    for (size_t c = 0; c < source.size(); c++) {
+        const Fold::Component& component = fold_->components[c];
+        Plane& output = feeds[reads + component.output - bound_->reducer->kernel->reads];
+        output.base = to.run[c] + to.offset * component.size;
+        output.stride[2] = to.spacing * component.size;
+    }
+    Launch launch = bound_->launch({{}, {width, rows, count, 1}});
+    launch.planes = feeds.data();
+    bound_->entry(launch);
+    for (uint32_t slot = 0; slot < reads; slot++)
+        feeds[slot].base -= offset * feeds[slot].stride[0];
 }
 
 /// Folds the elements whose numbers are equal modulo `width`, which is a power of two.

@@ -49,6 +49,9 @@ public:
     Run source;
     Run target;
     std::vector<int64_t> strides;
+    /// For a compound, by slot. `fold_pieces` then computes its input from these, in which
+    /// `stride[0]` is the size of an element and `stride[2]` the bytes from piece to piece.
+    std::vector<Plane> feeds;
     Run staging;  ///< Room for kMostElements, to collect a source in.
 
 private:
@@ -63,12 +66,14 @@ private:
 
     void call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width,
               const Stretch& to, int64_t count = 1);
+    void call_compound(int64_t offset, int64_t row_stride, int64_t rows, int64_t width,
+                       const Stretch& to, int64_t count);
     void fold_across(const Stretch& from, int64_t length, int64_t width, const Stretch& to,
                      int64_t count);
     void fold_along(const Run& from, int64_t total, int64_t length, const Run& to);
 
     const Fold* fold_ = nullptr;
-    Entry entry_ = nullptr;
+    const BoundCall* bound_ = nullptr;
     Launch launch_{};
     std::vector<Plane> planes_;
     std::vector<char> memory_;

@@ -12,6 +12,9 @@ namespace freshet::cpu {
 struct BoundCall {
     const runtime::Call* call = nullptr;
     Entry entry = nullptr;
+    /// If it reduces: the same two or, for a compound, those of its last member.
+    const runtime::Call* reducer = nullptr;
+    Entry reducer_entry = nullptr;
     std::vector<Plane> planes;  ///< By slot. A written plane already holds its base.
     int* fault = nullptr;
     int threads = 1;

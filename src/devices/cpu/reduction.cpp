@@ -83,8 +83,9 @@ char* address_in(const Plane& plane, const Extents& at, int64_t size) {
 /// The stages of one reduction.
 class Stages {
 public:
-    explicit Stages(const BoundCall& bound) : bound_(bound), fold_(Fold::of(*bound.call->kernel)) {
-        const runtime::Call& call = *bound.call;
+    explicit Stages(const BoundCall& bound)
+        : bound_(bound), fold_(Fold::of(*bound.reducer->kernel)) {
+        const runtime::Call& call = *bound.reducer;
         const Extents results = call.operands[fold_.components[0].output].box().extents();
         for (int axis = 0; axis < ir::kAxes; axis++)
             block_[axis] = call.domain[axis] / results[axis];
@@ -93,7 +94,14 @@ public:
     }
 
     void run() {
-        bind(input_, &Fold::Component::input);
+        if (is_compound()) {
+            // Only the first stage reads the compound's planes.
+            const auto plane = [&](size_t slot) -> const Plane& { return bound_.planes[slot]; };
+            fold_pieces(plane, true);
+        } else {
+            for (const Fold::Component& component : fold_.components)
+                input_.planes.push_back(bound_.planes[component.input]);
+        }
         finish();
     }
 
@@ -103,7 +111,7 @@ public:
     void add(const Plane* planes, const runtime::Box& box) {
         Folder& folder = Folder::prepare(bound_, fold_, planes);
         const auto plane = [&](size_t c) -> const Plane& {
-            return planes[fold_.components[c].input];
+            return planes[is_compound() ? c : fold_.components[c].input];
         };
         const Extents& extents = bound_.call->domain;
         // Rows of one piece each go together.
@@ -117,8 +125,8 @@ public:
                     for (int64_t done = 0; done < count;) {
                         Piece piece = first;
                         piece.advance(done, pieces_ == 1);
-                        done +=
-                            fold_some_pieces(folder, plane, extents, piece, count - done, input_);
+                        done += fold_some_pieces(folder, plane, is_compound(), extents, piece,
+                                                 count - done, input_);
                     }
                 }
             }
@@ -126,14 +134,16 @@ public:
     }
 
     void finish() {
-        bind(output_, &Fold::Component::output);
+        const uint32_t shift = bound_.call->kernel->reads - bound_.reducer->kernel->reads;
+        for (const Fold::Component& component : fold_.components)
+            output_.planes.push_back(bound_.planes[component.output + shift]);
         do {
             merge_rows();
             const int axis = next_axis();
             if (axis != 0) {
                 fold_columns(axis);
             } else if (block_[0] >= kShortRow) {
-                fold_pieces();
+                fold_pieces([&](size_t c) -> const Plane& { return input_.planes[c]; }, false);
             } else {
                 fold_short_runs();
             }
@@ -154,27 +164,35 @@ private:
         }
     };
 
-    void bind(Grid& grid, uint32_t Fold::Component::*slot) const {
-        for (const Fold::Component& component : fold_.components)
-            grid.planes.push_back(bound_.planes[component.*slot]);
-    }
+    bool is_compound() const { return bound_.reducer != bound_.call; }
 
     /// Folds up to `most` pieces, from `piece` on, that are alike and evenly spaced. Returns how
-    /// many.
+    /// many. `plane_of` takes a component or, if they are `fed` to a compound, one of its slots.
     template <class PlaneOf>
-    int64_t fold_some_pieces(Folder& folder, const PlaneOf& plane_of, const Extents& extents,
-                             const Piece& piece, int64_t most, const Grid& result) const {
+    int64_t fold_some_pieces(Folder& folder, const PlaneOf& plane_of, bool fed,
+                             const Extents& extents, const Piece& piece, int64_t most,
+                             const Grid& result) const {
         const int64_t length = std::min(kPiece, length_ - piece.number * kPiece);
         const bool by_rows = pieces_ == 1 && length == extents[0];
         int64_t count = pieces_ > 1 ? std::max<int64_t>(length_ / kPiece - piece.number, 1)
                         : by_rows   ? extents[1] - piece.at[1]
                                     : (extents[0] - piece.at[0]) / length;
-        for (size_t c = 0; c < fold_.components.size(); c++) {
-            const Plane& plane = plane_of(c);
-            const int64_t size = fold_.components[c].size;
+        const auto locate = [&](const Plane& plane, int64_t size) {
             if (by_rows && plane.rows[1]) count = 1;
-            folder.source[c] = address_in(plane, piece.at, size);
-            folder.strides[c] = by_rows ? plane.stride[1] : length * size;
+            return std::pair(address_in(plane, piece.at, size),
+                             by_rows ? plane.stride[1] : length * size);
+        };
+        const runtime::Kernel& kernel = *bound_.call->kernel;
+        if (fed) folder.feeds.resize(kernel.ir.slots.size());
+        for (uint32_t slot = 0; fed && slot < kernel.reads; slot++) {
+            Plane& feed = folder.feeds[slot];
+            feed.stride[0] =
+                static_cast<int64_t>(ir::size_of(bound_.call->operands[slot].value->scalar));
+            std::tie(feed.base, feed.stride[2]) = locate(plane_of(slot), feed.stride[0]);
+        }
+        for (size_t c = 0; c < fold_.components.size(); c++) {
+            const int64_t size = fold_.components[c].size;
+            if (!fed) std::tie(folder.source[c], folder.strides[c]) = locate(plane_of(c), size);
             folder.target[c] = result.planes[c].base +
                                (piece.block * block_[0] + piece.number * Folder::kPartials) * size;
         }
@@ -274,9 +292,9 @@ private:
                               fold_);
     }
 
-    void fold_pieces() {
+    template <class PlaneOf>
+    void fold_pieces(const PlaneOf& plane, bool fed) {
         Grid result = start_pieces();
-        const auto plane = [&](size_t c) -> const Plane& { return input_.planes[c]; };
         run_shares(runtime::count(input_.extents) / length_ * pieces_,
                    [&](Folder& folder, int64_t first, int64_t last) {
                        while (first < last) {
@@ -285,7 +303,7 @@ private:
                            const Piece piece = {
                                coordinates_of(block * length_ + number * kPiece, input_.extents),
                                block, number};
-                           first += fold_some_pieces(folder, plane, input_.extents, piece,
+                           first += fold_some_pieces(folder, plane, fed, input_.extents, piece,
                                                      last - first, result);
                        }
                    });

@@ -30,18 +30,19 @@ bool is_alike(const Value& a, const Value& b) {
 
 }  // namespace
 
-runtime::Progress Schedule::plan(runtime::Batch batch) {
-    const Call& first = *batch[0];
+runtime::Progress Schedule::plan(JoinedCalls& calls) {
+    const Call& first = *calls.at(0);
     if (runtime::count(first.region.extents()) < kLeastFusedElements) {
         return {1, "the call before it is too small to gain from fusion"};
     }
-    if (batch.size() == 1) return {1};
+    if (calls.at(1) == nullptr) return {1};
     start(first);
     const char* reason = nullptr;
-    while (reason == nullptr && steps.size() < batch.size()) {
-        reason = add(*batch[steps.size()]);
+    while (reason == nullptr && calls.at(steps.size()) != nullptr) {
+        reason = add(*calls.at(steps.size()));
         // A few calls that are left over would be a poor batch of their own.
-        if (reason == nullptr && 4 * batch.size() > 5 * steps.size()) reason = find_limit();
+        if (reason == nullptr && 4 * calls.batch_size() > 5 * calls.members(steps.size()))
+            reason = find_limit();
     }
     if (reason == nullptr) reason = find_limit();
     return {std::max<size_t>(steps.size(), 1), reason};

@@ -6,7 +6,7 @@
 // follow. Lags and trails are the least that respect every dependence, so no work is repeated.
 #pragma once
 
-#include "devices/cpu/engine.h"
+#include "devices/cpu/fusion/compounds.h"
 
 namespace freshet::cpu {
 
@@ -54,9 +54,9 @@ class Schedule {
 public:
     explicit Schedule(Engine& engine) : engine_(engine) {}
 
-    /// Takes the first calls of `batch`. It gives no reason if it would have taken more. Unless it
+    /// Takes the first of `calls`. It gives no reason if it would have taken more. Unless it
     /// takes just one, the members below describe them.
-    runtime::Progress plan(runtime::Batch batch);
+    runtime::Progress plan(JoinedCalls& calls);
 
     std::span<const uint32_t> stores_of(const Step& step) const {
         return {slots.data() + step.first_slot, step.call->operands.size()};
