@@ -25,17 +25,30 @@ public:
 #ifdef __x86_64__
     static uint64_t current() { return __builtin_ia32_stmxcsr() & ~kStickyFlags; }
 
+    /// Whether this thread has read a denormal, or rounded a result to one, since the last call.
+    static bool take_denormal_flag() {
+        const uint32_t status = __builtin_ia32_stmxcsr();
+        __builtin_ia32_ldmxcsr(status & ~kDenormalFlags);
+        return (status & kDenormalFlags) != 0;
+    }
+
 private:
     static constexpr uint64_t kIeee = 0x1f80;
     static constexpr uint64_t kFlush = 0x8040;
     static constexpr uint64_t kStickyFlags = 0x3f;
-    static void set(uint64_t mode) { __builtin_ia32_ldmxcsr(mode); }
+    static constexpr uint64_t kDenormalFlags = 0x12;
+    static void set(uint64_t mode) {
+        __builtin_ia32_ldmxcsr(mode | (__builtin_ia32_stmxcsr() & kStickyFlags));
+    }
 #else
     static uint64_t current() {
         uint64_t mode = 0;
         asm volatile("mrs %0, fpcr" : "=r"(mode));
         return mode;
     }
+
+    /// Arm cores take denormals at full speed.
+    static bool take_denormal_flag() { return false; }
 
 private:
     static constexpr uint64_t kIeee = 0;

@@ -70,6 +70,9 @@ public:
 
     /// Returns when all work is done.
     virtual void wait() = 0;
+
+    /// For the profile: whether work since the last call met denormals, on a device that they slow.
+    virtual bool take_denormal_flag() { return false; }
 };
 
 }  // namespace freshet::runtime

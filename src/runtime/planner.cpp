@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <utility>
 
 #include "runtime/cone.h"
@@ -19,11 +18,6 @@ constexpr size_t kPinnedShare = 32;
 constexpr size_t kMostPinnedBytes = size_t{256} << 20;
 
 constexpr size_t kMostCallsToSort = 16;
-
-double seconds_now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
-        .count();
-}
 
 bool is_fusable(const Kernel& kernel) { return kernel.is_map() || kernel.reduces; }
 
@@ -118,7 +112,15 @@ void Planner::download(const Transfer& read, void* host, const Origin& stream) {
             values.push_back(component.value);
         compute(values, profile_ ? "a read of " + describe(stream) : "");
     }
+    const double start = time();
     device_.download(read, host);
+    if (profile_) profile_->add_transfer("streamWrite", describe(stream), start);
+}
+
+void Planner::upload(const Transfer& write, const void* host, const Origin& stream) {
+    const double start = time();
+    device_.upload(write, host);
+    if (profile_) profile_->add_transfer("streamRead", describe(stream), start);
 }
 
 bool Planner::download_from_cone(const Transfer& read, void* host) {
@@ -129,7 +131,7 @@ bool Planner::download_from_cone(const Transfer& read, void* host) {
     if (last != nullptr && !last->kernel->is_map()) return false;
 
     flush(Goal::FullBatches, "its length");
-    const double start = seconds_now();
+    const double start = time();
     const std::optional<Cone> cone = Cone::find(queue_.calls(), read, launch_cost, budget);
     if (!cone) return false;
     try {
@@ -157,7 +159,7 @@ bool Planner::download_from_cone(const Transfer& read, void* host) {
         queue_.retire(producer);
         producer.is_recipe = was_recipe;
     }
-    if (profile_) profile_->add_cone(seconds_now() - start);
+    if (profile_) profile_->add_cone(start);
     return true;
 }
 
@@ -252,27 +254,31 @@ void Planner::retire(Batch done) {
 }
 
 void Planner::flush(Goal goal, std::string_view cause, std::span<Value* const> wanted) {
+    const double flush_start = time();
     make_plan(goal, wanted);
     size_t first = 0;
     std::pair<size_t, const char*> limit;
     while (first < plan_.size()) {
         if (first == limit.first) limit = find_batch(first);
         const Batch offered = Batch(plan_).subspan(first, limit.first - first);
-        const double start = profile_ ? seconds_now() : 0;
+        if (profile_) device_.take_denormal_flag();
+        const double start = time();
         const Progress progress =
             run_batch(offered, goal == Goal::FullBatches && limit.first == plan_.size());
         if (progress.calls == 0) break;
         first += progress.calls;
         if (profile_) {
             device_.wait();
-            profile_->add_batch(offered.first(progress.calls), seconds_now() - start);
+            const double end = time();
+            profile_->add_batch(offered.first(progress.calls), start, end,
+                                device_.take_denormal_flag());
             const char* reason = first < limit.first ? progress.reason : limit.second;
             if (reason != nullptr && first < plan_.size())
                 profile_->add_break(*plan_[first], reason);
         }
         retire(offered.first(progress.calls));
     }
-    if (profile_ && first > 0) profile_->add_flush(cause);
+    if (profile_ && first > 0) profile_->add_flush(cause, flush_start);
     if (first == plan_.size() && is_whole_plan_) bytes_since_flush_ = 0;
     next_flush_ = queue_.calls().size() + queue_limit_;
 }

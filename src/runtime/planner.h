@@ -25,6 +25,8 @@ public:
     void compute_all(std::string_view cause);
     /// Copies to the host, running no more than is worthwhile.
     void download(const Transfer& read, void* host, const Origin& stream);
+    /// Device::upload, which the profile sees.
+    void upload(const Transfer& write, const void* host, const Origin& stream);
     /// Runs the queue, which ends with a call that pushes, and gives what that call pushed.
     std::vector<Pushed> compact();
 
@@ -41,6 +43,7 @@ private:
     Progress run_batch(Batch batch, bool may_wait);
     void retire(Batch done);
     bool download_from_cone(const Transfer& read, void* host);
+    double time() const { return profile_ ? Profile::now() : 0; }
 
     Device& device_;
     Queue& queue_;

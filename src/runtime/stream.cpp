@@ -135,7 +135,7 @@ void Stream::read_from_host(const void* host) const {
     }
     try {
         state.with_memory(count(extents_) * element().bytes,
-                          [&] { state.device->upload(transfer, host); });
+                          [&] { state.planner.upload(transfer, host, storage_->origin); });
     } catch (const OutOfMemory& error) {
         throw OutOfMemory(fmt::format("{}: {}", describe(), error.what()));
     }

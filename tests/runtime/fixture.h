@@ -31,6 +31,7 @@ public:
     }
     std::vector<Pushed> compact(Call& call) override { return real_->compact(call); }
     void wait() override { real_->wait(); }
+    bool take_denormal_flag() override { return real_->take_denormal_flag(); }
 
     Progress run(Batch batch, bool may_wait) override {
         longest_offer = std::max(longest_offer, batch.size());

@@ -6,6 +6,7 @@
 #include "devices/cpu/fusion/bands.h"
 #include "devices/cpu/fusion/strips.h"
 #include "devices/cpu/machine.h"
+#include "devices/cpu/team.h"
 #include "devices/cpu/transfer.h"
 #include "devices/float_mode.h"
 #include "runtime/error.h"
@@ -74,6 +75,14 @@ public:
         if (const runtime::Kernel* kernel = engine_.take_fault()) {
             throw runtime::inexact_index(*kernel);
         }
+    }
+
+    bool take_denormal_flag() override {
+        std::atomic<bool> is_set = false;
+        for_each_task(engine_.threads, engine_.threads, [&](int64_t /*task*/, int /*thread*/) {
+            if (devices::FloatMode::take_denormal_flag()) is_set = true;
+        });
+        return is_set && mode_ == devices::FloatMode::for_kernels(false);
     }
 
 private:

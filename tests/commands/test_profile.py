@@ -1,0 +1,64 @@
+"""FRESHET_PROFILE: its trace, and its advice on denormals."""
+
+import json
+import platform
+import re
+import unittest
+from pathlib import Path
+
+from support import FRESHET, CommandTest
+
+# Only the last element, which the last thread computes, can be a denormal.
+PROGRAM = """
+kernel void fill(float last, out float r<>) { r = instance().x == 999999 ? last : 1; }
+kernel void halve(float a<>, out float r<>) { r = a * 0.5f; }
+kernel void twice(float a<>, out float r<>) { r = a + a; }
+int main(int argc, char **argv) {
+    float a<1000000>, b<1000000>, one<1>, x = 1;
+    streamRead(one, &x);
+    fill(atof(argv[1]), a);
+    brook::finish();
+    halve(a, b);
+    brook::finish();
+    twice(one, one);
+    brook::finish();
+    streamWrite(one, &x);
+    return x != 2;
+}"""
+
+
+class ProfileTest(CommandTest):
+    def profile(self, last: str, **variables: str) -> str:
+        variables = {"FRESHET_THREADS": "3", "TMPDIR": str(self.folder), **variables}
+        result = self.call("./x", last, FRESHET_PROFILE="1", **variables)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stderr
+
+    def test_trace_and_denormals(self) -> None:
+        name = 'q"uo\\te é \udce9.br'  # It ends in a Latin-1 byte.
+        self.write(name, PROGRAM)
+        self.succeed(FRESHET, "build", name, "-o", "x")
+        self.succeed("./x", "1", TMPDIR=str(self.folder))
+        self.assertEqual(list(self.folder.glob("*.json")), [])
+
+        report = self.profile("1")
+        self.assertNotIn("denormals", report)
+        (path,) = re.findall(r"trace for Perfetto: (.*)", report)
+        events = json.loads(Path(path).read_text(encoding="utf-8"))["traceEvents"]
+        slices = {event["name"]: event for event in events if event["ph"] == "X"}
+        self.assertLessEqual({"streamRead", "fill", "halve", "twice", "streamWrite"}, set(slices))
+        self.assertIn('q"uo\\te é \ufffd.br:3', slices["halve"]["args"]["detail"])
+        self.assertLess(slices["fill"]["ts"] + slices["fill"]["dur"], slices["halve"]["ts"])
+
+        self.assertNotIn(path, self.profile("1"))
+        self.assertIn("cannot write a trace in absent", self.profile("1", TMPDIR="absent"))
+        self.assertNotIn("denormals", self.profile("1e-40", FRESHET_FLUSH_DENORMALS="1"))
+        if platform.machine() == "x86_64":
+            report = self.profile("1e-40")
+            self.assertIn("denormals in 'halve': 1 of 1 batches", report)
+            self.assertNotIn("denormals in 'twice'", report)
+            self.assertIn("FRESHET_FLUSH_DENORMALS=1", report)
+
+
+if __name__ == "__main__":
+    unittest.main()
