@@ -86,7 +86,7 @@ Context& Context::mine() {
 }
 
 const RuntimePointer& Context::current_runtime() {
-    if (!runtime) runtime = open(device_from_environment());
+    if (!runtime) runtime = open(devices::name_from_environment());
     return runtime;
 }
 
@@ -102,17 +102,6 @@ const RuntimePointer& Context::open(std::string_view name) {
     return opened[offer.name] = std::move(started);
 }
 
-std::string_view device_from_environment() {
-    const char* name = std::getenv("BRT_RUNTIME");
-    return name ? name : "";
-}
-
-bool names_own_device(std::string_view name) {
-    const std::string_view kind = name.substr(0, name.find(':'));
-    return kind == "cpu" || kind == "cuda" || kind == "hip" || kind == "opencl" ||
-           kind == "reference";
-}
-
 }  // namespace freshet::api
 
 namespace brook {
@@ -122,7 +111,7 @@ using freshet::api::Context;
 void initialize(const char* name, void* context) {
     if (context) freshet::api::refuse_graphics("a context in brook::initialize");
     Context& mine = Context::mine();
-    if (!mine.runtime && name && freshet::api::names_own_device(name)) {
+    if (!mine.runtime && name && freshet::devices::is_own_name(name)) {
         mine.runtime = mine.open(name);
     }
     mine.current_runtime();

@@ -46,10 +46,4 @@ struct Context {
     const RuntimePointer& open(std::string_view name);
 };
 
-/// The value of BRT_RUNTIME; empty if it has none.
-std::string_view device_from_environment();
-
-/// Whether the name is a kind of device of ours, rather than an old GPU's or empty.
-bool names_own_device(std::string_view name);
-
 }  // namespace freshet::api

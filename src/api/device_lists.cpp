@@ -32,8 +32,8 @@ std::vector<devices::Offer> list_gpus() {
 std::vector<::brook::Device>& plus_devices() {
     static auto* const all = [] {
         std::vector<devices::Offer> cal;
-        if (!names_own_device(device_from_environment())) cal = list_gpus();
-        if (cal.empty()) cal.push_back(devices::choose(device_from_environment()));
+        if (!devices::is_own_name(devices::name_from_environment())) cal = list_gpus();
+        if (cal.empty()) cal.push_back(devices::choose(devices::name_from_environment()));
         auto* list = new std::vector<::brook::Device>;
         for (const auto& offer : cal) list->emplace_back("cal", strdup(offer.name.c_str()));
         list->emplace_back("cpu", "cpu");

@@ -3,16 +3,13 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "cli/commands.h"
 #include "runtime/error.h"
 
 namespace freshet::cli {
 
 int list_devices() {
-    const char* value = std::getenv("BRT_RUNTIME");
-    const std::string wanted = value ? value : "";
+    const std::string wanted(devices::name_from_environment());
     std::string chosen;
     std::string refusal;
     try {

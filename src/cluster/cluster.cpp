@@ -19,8 +19,7 @@ Session* session = nullptr;
 
 /// The ranks of one machine share out its GPUs.
 devices::Offer choose_own_device(const World& world) {
-    const char* name = std::getenv("BRT_RUNTIME");
-    const std::string_view wanted = name != nullptr ? name : "";
+    const std::string_view wanted = devices::name_from_environment();
     devices::Offer first = devices::choose(wanted);
     const size_t colon = first.name.find(':');
     if (colon == std::string::npos || wanted.find(':') != std::string::npos) return first;

@@ -4,30 +4,43 @@
 
 #ifdef FRESHET_HAS_MPI
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
 
+#include "devices/gpu/library.h"
+
 namespace freshet::cluster {
 namespace {
 
+using devices::gpu::Library;
+
 /// MPI counts in int.
 constexpr size_t kLongestMessage = size_t{1} << 30;
+
+Library load_open_mpi() {
+    try {
+        // Open MPI's plug-ins look for its symbols in the global scope.
+        return Library({"libmpi.so.40"}, Library::Scope::Global);
+    } catch (const runtime::Error& error) {
+        throw runtime::Error(fmt::format("FRESHET_CLUSTER needs Open MPI: {}", error.what()));
+    }
+}
 
 /// Errors need no checks, because MPI's default handler ends the job with a message.
 class OpenMpi : public World {
 public:
     OpenMpi() {
         int provided = 0;
-        find<decltype(MPI_Init_thread)>("MPI_Init_thread")(nullptr, nullptr, MPI_THREAD_SERIALIZED,
-                                                           &provided);
+        library_.get<decltype(MPI_Init_thread)>("MPI_Init_thread")(
+            nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
         MPI_Comm node = nullptr;
-        find<decltype(MPI_Comm_split_type)>("MPI_Comm_split_type")(
-            everyone_, MPI_COMM_TYPE_SHARED, 0, find<ompi_info_t>("ompi_mpi_info_null"), &node);
-        const auto rank_in = find<decltype(MPI_Comm_rank)>("MPI_Comm_rank");
-        const auto size_of = find<decltype(MPI_Comm_size)>("MPI_Comm_size");
+        library_.get<decltype(MPI_Comm_split_type)>("MPI_Comm_split_type")(
+            everyone_, MPI_COMM_TYPE_SHARED, 0, library_.get<ompi_info_t>("ompi_mpi_info_null"),
+            &node);
+        const auto rank_in = library_.get<decltype(MPI_Comm_rank)>("MPI_Comm_rank");
+        const auto size_of = library_.get<decltype(MPI_Comm_size)>("MPI_Comm_size");
         rank_in(everyone_, &rank);
         size_of(everyone_, &size);
         rank_in(node, &rank_on_node);
@@ -48,15 +61,6 @@ public:
     void abort() override { abort_(everyone_, 1); }
 
 private:
-    template <class T>
-    T* find(const char* name) const {
-        void* symbol = library_ != nullptr ? dlsym(library_, name) : nullptr;
-        if (symbol == nullptr) {
-            throw runtime::Error(fmt::format("FRESHET_CLUSTER needs Open MPI: {}", dlerror()));
-        }
-        return reinterpret_cast<T*>(symbol);
-    }
-
     template <class Start, class Byte>
     void post(Start start, int peer, Byte* data, size_t bytes) {
         for (size_t done = 0; done < bytes; done += kLongestMessage) {
@@ -65,16 +69,15 @@ private:
         }
     }
 
-    // Global, because Open MPI's plug-ins look for its symbols there.
-    void* library_ = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);
+    Library library_ = load_open_mpi();
     // These are what the macros MPI_COMM_WORLD and MPI_BYTE point at.
-    MPI_Comm everyone_ = find<ompi_communicator_t>("ompi_mpi_comm_world");
-    MPI_Datatype byte_ = find<ompi_datatype_t>("ompi_mpi_byte");
-    decltype(MPI_Isend)* isend_ = find<decltype(MPI_Isend)>("MPI_Isend");
-    decltype(MPI_Irecv)* irecv_ = find<decltype(MPI_Irecv)>("MPI_Irecv");
-    decltype(MPI_Waitall)* waitall_ = find<decltype(MPI_Waitall)>("MPI_Waitall");
-    decltype(MPI_Abort)* abort_ = find<decltype(MPI_Abort)>("MPI_Abort");
-    decltype(MPI_Finalize)* finalize_ = find<decltype(MPI_Finalize)>("MPI_Finalize");
+    MPI_Comm everyone_ = library_.get<ompi_communicator_t>("ompi_mpi_comm_world");
+    MPI_Datatype byte_ = library_.get<ompi_datatype_t>("ompi_mpi_byte");
+    decltype(MPI_Isend)* isend_ = library_.get<decltype(MPI_Isend)>("MPI_Isend");
+    decltype(MPI_Irecv)* irecv_ = library_.get<decltype(MPI_Irecv)>("MPI_Irecv");
+    decltype(MPI_Waitall)* waitall_ = library_.get<decltype(MPI_Waitall)>("MPI_Waitall");
+    decltype(MPI_Abort)* abort_ = library_.get<decltype(MPI_Abort)>("MPI_Abort");
+    decltype(MPI_Finalize)* finalize_ = library_.get<decltype(MPI_Finalize)>("MPI_Finalize");
     std::vector<MPI_Request> requests_;
 };
 

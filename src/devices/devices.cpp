@@ -37,6 +37,15 @@ constexpr Kind kKinds[] = {{"cuda", gpu::cuda_offers},
 constexpr std::string_view kOldNames[] = {"ogl",    "dx9", "ctm", "cal",
                                           "nv30gl", "arb", "gpu", "ati"};
 
+std::string_view without_number(std::string_view name) { return name.substr(0, name.find(':')); }
+
+const Kind* find_kind(std::string_view name) {
+    for (const Kind& kind : kKinds) {
+        if (kind.name == without_number(name)) return &kind;
+    }
+    return nullptr;
+}
+
 Offer best_offer() {
     if (!gpu::may_have_gpu()) return cpu_offers().front();
     const char* adapter = std::getenv("BRT_ADAPTER");
@@ -75,12 +84,17 @@ std::vector<Offer> list_offers() {
     return all;
 }
 
+std::string_view name_from_environment() {
+    const char* name = std::getenv("BRT_RUNTIME");
+    return name != nullptr ? name : "";
+}
+
+bool is_own_name(std::string_view name) { return find_kind(name) != nullptr; }
+
 Offer choose(std::string_view name) {
-    const std::string_view kind_name = name.substr(0, name.find(':'));
-    for (const Kind& kind : kKinds) {
-        if (kind.name == kind_name) return named_offer(kind, name);
-    }
-    if (name.empty() || std::count(std::begin(kOldNames), std::end(kOldNames), kind_name) > 0) {
+    if (const Kind* kind = find_kind(name)) return named_offer(*kind, name);
+    if (name.empty() ||
+        std::count(std::begin(kOldNames), std::end(kOldNames), without_number(name)) > 0) {
         return best_offer();
     }
     throw runtime::Error(fmt::format(

@@ -21,6 +21,12 @@ struct Offer {
 /// Every device and every missing kind. This loads the GPU drivers.
 std::vector<Offer> list_offers();
 
+/// The value of BRT_RUNTIME; empty if it has none.
+std::string_view name_from_environment();
+
+/// Whether the name is a kind of device of ours, rather than an old GPU's or empty.
+bool is_own_name(std::string_view name);
+
 /// The device that a value of BRT_RUNTIME means; empty for the default. Loads only the drivers that
 /// it must. Throws runtime::Error if the name is unknown, or is ours and unavailable.
 Offer choose(std::string_view name);

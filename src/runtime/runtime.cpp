@@ -10,9 +10,6 @@ namespace freshet::runtime {
 Runtime::Runtime(std::unique_ptr<Device> device, const Settings& settings)
     : state_(std::make_unique<State>(std::move(device), settings)) {}
 
-Runtime::Runtime(std::unique_ptr<Device> device, bool eager)
-    : Runtime(std::move(device), Settings{.eager = eager}) {}
-
 Runtime::~Runtime() { report(); }
 
 Device& Runtime::device() const { return *state_->device; }

@@ -39,8 +39,6 @@ const Kernel& kernel_of(const KernelImage& image);
 class Runtime {
 public:
     Runtime(std::unique_ptr<Device> device, const Settings& settings);
-    /// `eager` runs each call at once.
-    Runtime(std::unique_ptr<Device> device, bool eager);
     ~Runtime();
 
     /// Computes every live stream, recipes included, and waits.

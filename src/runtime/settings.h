@@ -11,7 +11,7 @@ struct Settings {
     bool flush_denormals = false;  // FRESHET_FLUSH_DENORMALS
     int threads = 0;               // FRESHET_THREADS; 0 for all that the process may use
     std::string isa;               // FRESHET_ISA; empty for the best
-    /// For tests: the cache that the CPU's tiles are cut for, in bytes; 0 for the machine's.
+    /// The cache that each CPU thread's tiles are cut for, in bytes; 0 to take it from the machine.
     int tile_bytes = 0;
 
     /// Throws Error, naming the variable, for a value that makes no sense.

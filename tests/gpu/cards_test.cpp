@@ -50,7 +50,8 @@ protected:
 
     void expect_as_cpu(Scene scene, const Extents& extents,
                        const Options& options = {.waits_for_fusion = true}) {
-        Stage wanted(std::make_shared<runtime::Runtime>(devices::choose("cpu").open({}), true));
+        Stage wanted(std::make_shared<runtime::Runtime>(devices::choose("cpu").open({}),
+                                                        runtime::Settings{.eager = true}));
         Stage got = open(options);
         SCOPED_TRACE(runtime::describe(3, extents) + " " + options.layout);
         scene(wanted, extents);

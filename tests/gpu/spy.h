@@ -94,7 +94,8 @@ private:
 inline std::shared_ptr<runtime::Runtime> open_runtime(std::unique_ptr<Driver> driver,
                                                       const devices::gpu::Options& options,
                                                       bool eager = false) {
-    return std::make_shared<runtime::Runtime>(make_device(std::move(driver), options), eager);
+    return std::make_shared<runtime::Runtime>(make_device(std::move(driver), options),
+                                              runtime::Settings{.eager = eager});
 }
 
 }  // namespace freshet::gpu_test

@@ -7,10 +7,11 @@
 
 namespace freshet::devices::gpu {
 
-Library::Library(const std::vector<std::string>& names) {
+Library::Library(const std::vector<std::string>& names, Scope scope) {
     std::string first_fault;
     for (const std::string& name : names) {
-        handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+        handle_ =
+            dlopen(name.c_str(), RTLD_NOW | (scope == Scope::Global ? RTLD_GLOBAL : RTLD_LOCAL));
         name_ = name;
         if (handle_ != nullptr) return;
         if (first_fault.empty()) first_fault = dlerror();
