@@ -24,6 +24,8 @@ namespace freshet {
 namespace api {
 struct Mask;
 struct Query;
+enum class GatherOp { Fetch, Increment };
+enum class ScatterOp { Assign, Add, Multiply };
 }  // namespace api
 }  // namespace freshet
 
@@ -97,6 +99,31 @@ void streamGatherOp(const ::brook::stream& dst, const ::brook::stream& index,
                     const ::brook::stream& src, void (*op)(::brook::stream, ::brook::stream));
 void streamScatterOp(const ::brook::stream& dst, const ::brook::stream& index,
                      const ::brook::stream& src, void (*op)(::brook::stream, ::brook::stream));
+
+// The operations of BrookGPU 0.3. This scatter indexes `target`.
+void streamGatherOp(const ::brook::stream& dst, const ::brook::stream& index,
+                    const ::brook::stream& src, ::freshet::api::GatherOp op);
+void streamScatterOp(const ::brook::stream& data, const ::brook::stream& index,
+                     const ::brook::stream& target, ::freshet::api::ScatterOp op);
+#define STREAM_GATHER_FETCH ::freshet::api::GatherOp::Fetch
+#define STREAM_GATHER_INC ::freshet::api::GatherOp::Increment
+#define STREAM_GATHER_FLOAT_INC STREAM_GATHER_INC
+#define STREAM_GATHER_INTEGER_INC STREAM_GATHER_INC
+#define STREAM_SCATTER_ASSIGN ::freshet::api::ScatterOp::Assign
+#define STREAM_SCATTER_ADD ::freshet::api::ScatterOp::Add
+#define STREAM_SCATTER_FLOAT_ADD STREAM_SCATTER_ADD
+#define STREAM_SCATTER_INTEGER_ADD STREAM_SCATTER_ADD
+#define STREAM_SCATTER_MUL ::freshet::api::ScatterOp::Multiply
+#define STREAM_SCATTER_FLOAT_MUL STREAM_SCATTER_MUL
+#define STREAM_SCATTER_INTEGER_MUL STREAM_SCATTER_MUL
+
+// The older form of write masks and queries, one of each for a thread.
+/// Closes the positions at which the first component of `open` is now zero.
+void streamSetWriteMask(const ::brook::stream& open);
+void streamEnableWriteMask();
+void streamDisableWriteMask();
+void streamBeginWriteQuery();
+int streamEndWriteQuery();
 
 extern "C" {
 // Memory aligned to 32 bytes.

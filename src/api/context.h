@@ -33,9 +33,16 @@ struct Context {
     std::vector<UploadedTable> tables;  ///< The latest first.
     std::array<::brook::stream, runtime::kAxes> sentinels;
     Mask* mask = nullptr;
-    std::vector<Query*> queries;  ///< Those that are counting.
+    bool obeys_set_mask = false;  ///< From streamEnableWriteMask.
+    ::brook::write_query own_query =
+        ::brook::write_query::create();  ///< That of streamBeginWriteQuery.
+    std::vector<Query*> queries;         ///< Those that are counting.
     /// While this is set, a reduction only stores its kernel here: streamGatherOp gets a function.
     const KernelImage** captured = nullptr;
+
+    Context() = default;
+    Context(const Context&) = delete;
+    ~Context();
 
     /// Made on first use. That of the main thread outlasts static destructors.
     static Context& mine();

@@ -1,15 +1,16 @@
-// streamGatherOp and streamScatterOp. Both run in order and check each index, so the host moves
-// the elements; the operation itself is the user's kernel, reducing each row of a stream of pairs.
+// streamGatherOp and streamScatterOp. Where positions can see one another's updates, the host
+// takes them in order; the rest stays on the device.
 #include <fmt/core.h>
 
-#include <cmath>
-#include <numeric>
+#include <cstring>
 
 #include "api/context.h"
+#include "api/places.h"
 
 namespace freshet::api {
 namespace {
 
+using runtime::Stream;
 using Operation = void (*)(::brook::stream, ::brook::stream);
 
 /// The contents of a stream, on the host.
@@ -19,138 +20,172 @@ struct Elements {
     std::vector<char> data = state.download();
 
     char* operator[](size_t i) { return &data[i * bytes]; }
-    void upload() const {
-        if (!data.empty()) state.stream.read_from_host(data.data());
-    }
+    void upload() const { state.stream.read_from_host(data.data()); }
 };
 
-class IndexedOperation {
-public:
-    IndexedOperation(const char* name, const ::brook::stream& dst, const ::brook::stream& index,
-                     const ::brook::stream& src, Operation op)
-        : name_(name), dst_{state_of(dst, name)}, src_{state_of(src, name)} {
-        if (&dst_.state.layout != &src_.state.layout) {
-            fail(fmt::format("{} and {} have different elements", dst_.state.stream.describe(),
-                             src_.state.stream.describe()));
-        }
-        find_places(state_of(index, name));
-        Context& mine = Context::mine();
-        mine.captured = &image_;
-        if (op) op({}, {});
-        mine.captured = nullptr;
-        if (!image_) fail("the operation is not a reduce kernel");
-    }
+const KernelImage& kernel_behind(Operation op) {
+    const KernelImage* image = nullptr;
+    Context& mine = Context::mine();
+    mine.captured = &image;
+    if (op) op({}, {});
+    mine.captured = nullptr;
+    if (!image) throw runtime::Error("the operation is not a reduce kernel");
+    return *image;
+}
 
-    void scatter() {
-        std::vector<Pair> pairs;
-        pairs.reserve(places_.size());
-        for (size_t i = 0; i < places_.size(); i++) pairs.push_back({dst_[i], src_[places_[i]]});
-        fold(pairs);
-        dst_.upload();
-    }
-
-    // Positions that read different elements are independent, so round r serves the r-th reader
-    // of every element at once.
-    void gather() {
-        std::vector<size_t> readers(src_.data.size() / src_.bytes);
-        std::vector<std::vector<size_t>> rounds;
-        for (size_t i = 0; i < places_.size(); i++) {
-            const size_t round = readers[places_[i]]++;
-            if (round == rounds.size()) rounds.emplace_back();
-            rounds[round].push_back(i);
-        }
-        for (const std::vector<size_t>& round : rounds) {
-            std::vector<Pair> pairs;
-            for (const size_t i : round) {
-                char* element = src_[places_[i]];
-                std::memcpy(dst_[i], element, dst_.bytes);
-                pairs.push_back({element, element});
-            }
-            fold(pairs);
-        }
-        src_.upload();
-        dst_.upload();
-    }
-
-private:
-    struct Pair {
-        char* accumulator;
-        const char* value;
+/// Folds each of `values` into the same position of `into`, by reducing a stack of the two.
+void fold(const KernelImage& op, const Stream& into, const Stream& values) {
+    const auto layer = [](const Stream& stream, int64_t w) {
+        runtime::Box box = runtime::Box::of(stream.extents());
+        box.lo[3] = w;
+        box.hi[3] = w + 1;
+        return stream.domain(box);
     };
-
-    [[noreturn]] void fail(const std::string& message) const {
-        throw runtime::Error(fmt::format("{}: {}", name_, message));
+    runtime::Extents extents = into.extents();
+    extents[3] = 2;
+    const bool is_target_first = runtime::kernel_of(op).ir.params[0].kind == ir::ParamKind::Reduce;
+    for (int64_t w = 0; w < into.extents()[3]; w++) {
+        const Stream stack(into.storage().runtime, into.element(), runtime::kAxes, extents);
+        const Stream target = layer(into, w);
+        layer(stack, 0).assign(target);
+        layer(stack, 1).assign(layer(values, w));
+        is_target_first ? call_on(op, target, stack) : call_on(op, stack, target);
     }
+}
 
-    void find_places(const State& index) {
-        const runtime::Stream& source = src_.state.stream;
-        if (index.stream.extents() != dst_.state.stream.extents()) {
-            fail(fmt::format("{} and {} differ in shape", index.stream.describe(),
-                             dst_.state.stream.describe()));
-        }
-        Elements indices{index};
-        const int lanes = static_cast<int>(index.layout.units.size());
-        places_.resize(runtime::count(index.stream.extents()));
-        for (size_t i = 0; i < places_.size(); i++) {
-            for (int axis = source.rank() - 1; axis >= 0; axis--) {
-                const int64_t extent = source.extents()[axis];
-                if (axis >= lanes && extent == 1) continue;
-                if (axis >= lanes) {
-                    fail(fmt::format("{} needs indices of {} components", source.describe(),
-                                     source.rank()));
-                }
-                const double given = read_component(index.layout, indices[i], axis);
-                const double at = std::floor(given + 0.5);
-                if (!(at >= 0 && at < static_cast<double>(extent))) {
-                    fail(fmt::format("index {} is outside {}, whose extent on {} is {}", given,
-                                     source.describe(), "xyzw"[axis], extent));
-                }
-                places_[i] = places_[i] * extent + static_cast<size_t>(at);
-            }
-        }
+// Positions that read different elements are independent, so round r serves the r-th reader of
+// every element at once.
+void gather_and_fold(Elements dst, const Places& places, Elements src, const KernelImage& op) {
+    const std::vector<size_t> offsets = places.offsets();
+    std::vector<size_t> readers(src.data.size() / src.bytes);
+    std::vector<std::vector<size_t>> rounds;
+    for (size_t i = 0; i < offsets.size(); i++) {
+        const size_t round = readers[offsets[i]]++;
+        if (round == rounds.size()) rounds.emplace_back();
+        rounds[round].push_back(i);
     }
-
-    void fold(const std::vector<Pair>& pairs) const {
-        if (pairs.empty()) return;
-        const size_t bytes = dst_.bytes;
-        std::vector<char> host;
-        host.reserve(2 * pairs.size() * bytes);
-        for (const Pair& pair : pairs) {
-            host.insert(host.end(), pair.accumulator, pair.accumulator + bytes);
-            host.insert(host.end(), pair.value, pair.value + bytes);
+    const runtime::Storage& model = dst.state.stream.storage();
+    std::vector<char> packed;
+    for (const std::vector<size_t>& round : rounds) {
+        packed.resize(round.size() * src.bytes);
+        for (size_t k = 0; k < round.size(); k++) {
+            std::memcpy(dst[round[k]], src[offsets[round[k]]], src.bytes);
+            std::memcpy(&packed[k * src.bytes], dst[round[k]], src.bytes);
         }
-        const runtime::Storage& model = dst_.state.stream.storage();
-        const auto rows = static_cast<int64_t>(pairs.size());
-        const runtime::Stream both(model.runtime, model.element, 2, {2, rows, 1, 1});
-        const runtime::Stream folded(model.runtime, model.element, 2, {1, rows, 1, 1});
-        both.read_from_host(host.data());
-        runtime::Argument arguments[] = {{nullptr, &both}, {nullptr, &folded}};
-        if (runtime::kernel_of(*image_).ir.params[0].kind == ir::ParamKind::Reduce) {
-            std::swap(arguments[0], arguments[1]);
-        }
-        runtime::call(*image_, arguments);
-        folded.write_to_host(host.data());
-        for (size_t i = 0; i < pairs.size(); i++) {
-            std::memcpy(pairs[i].accumulator, &host[i * bytes], bytes);
+        const Stream read(model.runtime, model.element, 1, {std::ssize(round), 1, 1, 1});
+        read.read_from_host(packed.data());
+        fold(op, read, read);
+        read.write_to_host(packed.data());
+        for (size_t k = 0; k < round.size(); k++) {
+            std::memcpy(src[offsets[round[k]]], &packed[k * src.bytes], src.bytes);
         }
     }
+    src.upload();
+    dst.upload();
+}
 
-    const char* name_;
-    Elements dst_;
-    Elements src_;
-    std::vector<size_t> places_;  ///< For each position of `dst_`, an element of `src_`.
-    const KernelImage* image_ = nullptr;
-};
+/// Sets each component of `element` to `combine` of it and the same component of `other`.
+template <class Combine>
+void update(const Layout& layout, char* element, const char* other, const Combine& combine) {
+    for (size_t k = 0; k < layout.units.size(); k++) {
+        if (layout.units[k] != 1) throw runtime::Error("fixed-point streams take no arithmetic");
+        const runtime::Element::Component& part = layout.element.components[k];
+        with_type(part.scalar, [&]<class T>(T own) {
+            T operand{};
+            std::memcpy(&own, element + part.offset, sizeof own);
+            std::memcpy(&operand, other + part.offset, sizeof operand);
+            using Wrapping = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;
+            own =
+                static_cast<T>(combine(static_cast<Wrapping>(own), static_cast<Wrapping>(operand)));
+            std::memcpy(element + part.offset, &own, sizeof own);
+        });
+    }
+}
+
+void gather_and_count(Elements dst, const Places& places, Elements src) {
+    const std::vector<size_t> offsets = places.offsets();
+    for (size_t i = 0; i < offsets.size(); i++) {
+        std::memcpy(dst[i], src[offsets[i]], src.bytes);
+        update(src.state.layout, src[offsets[i]], dst[i], [](auto a, auto) { return a + 1; });
+    }
+    src.upload();
+    dst.upload();
+}
+
+void scatter(Elements data, const Places& places, Elements target, ScatterOp op) {
+    const std::vector<size_t> offsets = places.offsets();
+    for (size_t i = 0; i < offsets.size(); i++) {
+        char* element = target[offsets[i]];
+        switch (op) {
+            case ScatterOp::Assign: std::memcpy(element, data[i], data.bytes); break;
+            case ScatterOp::Add: update(data.state.layout, element, data[i], std::plus()); break;
+            case ScatterOp::Multiply:
+                update(data.state.layout, element, data[i], std::multiplies());
+                break;
+        }
+    }
+    target.upload();
+}
+
+/// Checks the arguments, and calls `work(walked, places, indexed)`. Faults get the call's name.
+template <class Work>
+void run_indexed(const char* name, const ::brook::stream& first, const ::brook::stream& second,
+                 const ::brook::stream& third, const Work& work) {
+    const State& walked = state_of(first, name);
+    const Stream& index = state_of(second, name).stream;
+    const State& indexed = state_of(third, name);
+    try {
+        if (&walked.layout != &indexed.layout) {
+            throw runtime::Error(fmt::format("{} and {} have different elements",
+                                             walked.stream.describe(), indexed.stream.describe()));
+        }
+        if (index.extents() != walked.stream.extents()) {
+            throw runtime::Error(fmt::format("{} and {} differ in shape", index.describe(),
+                                             walked.stream.describe()));
+        }
+        work(walked, Places(index, indexed.stream), indexed);
+    } catch (const runtime::Error& error) {
+        throw runtime::Error(fmt::format("{}: {}", name, error.what()));
+    }
+}
 
 }  // namespace
 }  // namespace freshet::api
 
+namespace api = freshet::api;
+using api::Places;
+using api::run_indexed;
+using api::State;
+
 void streamGatherOp(const brook::stream& dst, const brook::stream& index, const brook::stream& src,
-                    freshet::api::Operation op) {
-    freshet::api::IndexedOperation("streamGatherOp", dst, index, src, op).gather();
+                    api::Operation op) {
+    run_indexed("streamGatherOp", dst, index, src,
+                [&](const State& to, const Places& places, const State& from) {
+                    api::gather_and_fold({to}, places, {from}, api::kernel_behind(op));
+                });
 }
 
 void streamScatterOp(const brook::stream& dst, const brook::stream& index, const brook::stream& src,
-                     freshet::api::Operation op) {
-    freshet::api::IndexedOperation("streamScatterOp", dst, index, src, op).scatter();
+                     api::Operation op) {
+    run_indexed("streamScatterOp", dst, index, src,
+                [&](const State& to, const Places& places, const State& /*from*/) {
+                    api::fold(api::kernel_behind(op), to.stream, places.fetch());
+                });
+}
+
+void streamGatherOp(const brook::stream& dst, const brook::stream& index, const brook::stream& src,
+                    api::GatherOp op) {
+    run_indexed("streamGatherOp", dst, index, src,
+                [&](const State& to, const Places& places, const State& from) {
+                    if (op == STREAM_GATHER_FETCH) return to.stream.assign(places.fetch());
+                    api::gather_and_count({to}, places, {from});
+                });
+}
+
+void streamScatterOp(const brook::stream& data, const brook::stream& index,
+                     const brook::stream& target, api::ScatterOp op) {
+    run_indexed("streamScatterOp", data, index, target,
+                [&](const State& from, const Places& places, const State& to) {
+                    api::scatter({from}, places, {to}, op);
+                });
 }

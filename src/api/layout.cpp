@@ -104,27 +104,6 @@ private:
     std::list<Layout> known_;
 };
 
-template <class T>
-double load_as(const char* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
-double load_scalar(ir::Scalar scalar, const char* bytes) {
-    switch (scalar) {
-        case ir::Scalar::I8: return load_as<int8_t>(bytes);
-        case ir::Scalar::U8: return load_as<uint8_t>(bytes);
-        case ir::Scalar::I16: return load_as<int16_t>(bytes);
-        case ir::Scalar::U16: return load_as<uint16_t>(bytes);
-        case ir::Scalar::I32: return load_as<int32_t>(bytes);
-        case ir::Scalar::U32: return load_as<uint32_t>(bytes);
-        case ir::Scalar::F32: return load_as<float>(bytes);
-        case ir::Scalar::F64: break;
-    }
-    return load_as<double>(bytes);
-}
-
 }  // namespace
 
 FieldList::FieldList() : layout_(new Layout) {}
@@ -145,7 +124,10 @@ const Layout& layout_of(const StreamType* fields) {
 
 double read_component(const Layout& layout, const char* element, size_t component) {
     const auto& place = layout.element.components[component];
-    return load_scalar(place.scalar, element + place.offset) / layout.units[component];
+    return with_type(place.scalar, [&](auto value) {
+        std::memcpy(&value, element + place.offset, sizeof value);
+        return static_cast<double>(value) / layout.units[component];
+    });
 }
 
 void pack(const StreamType* fields, const void* element, void* packed) {

@@ -5,7 +5,7 @@
 #include <utility>
 
 namespace freshet::images {
-extern const KernelImage mask_fill, mask_admit, mask_close, query_widen, query_sum;
+extern const KernelImage mask_fill, mask_from, mask_admit, mask_close, query_widen, query_sum;
 extern const KernelImage mask_restore_char, mask_restore_uchar, mask_restore_short,
     mask_restore_ushort, mask_restore_int, mask_restore_uint, mask_restore_float,
     mask_restore_double;
@@ -45,12 +45,6 @@ constexpr const KernelImage* kRestore[] = {
     &images::mask_restore_char,   &images::mask_restore_uchar, &images::mask_restore_short,
     &images::mask_restore_ushort, &images::mask_restore_int,   &images::mask_restore_uint,
     &images::mask_restore_float,  &images::mask_restore_double};
-
-template <class... Streams>
-void call_on(const KernelImage& image, const Streams&... streams) {
-    const runtime::Argument arguments[] = {{nullptr, &streams}...};
-    runtime::call(image, arguments);
-}
 
 void fill_flags(const Stream& flags, int value, const runtime::Box* region = nullptr) {
     const runtime::Argument arguments[] = {{&value, nullptr}, {nullptr, &flags}};
@@ -110,7 +104,18 @@ T& created(T* counted) {
     return *counted;
 }
 
+void obey_set_mask(bool obeys) {
+    Context& mine = Context::mine();
+    mine.obeys_set_mask = obeys;
+    if (mine.mask) mine.mask->tests = obeys;
+}
+
 }  // namespace
+
+Context::~Context() {
+    release(mask);
+    for (Query* query : queries) release(query);
+}
 
 void call_under_mask(Context& mine, const KernelImage& image,
                      std::span<const runtime::Argument> arguments, runtime::CallOptions options) {
@@ -220,3 +225,23 @@ void write_mask::enableSet() { created(mask_).sets = true; }
 void write_mask::disableSet() { created(mask_).sets = false; }
 
 }  // namespace brook
+
+void streamSetWriteMask(const brook::stream& open) {
+    using namespace freshet::api;
+    const Stream& flags = state_of(open, "streamSetWriteMask").stream;
+    const Stream closed = stream_like(flags, layout_of<int>().element);
+    call_on(freshet::images::mask_from, flags, closed);
+    Context& mine = Context::mine();
+    release(std::exchange(mine.mask, new Mask{.closed = closed, .tests = mine.obeys_set_mask}));
+}
+
+void streamEnableWriteMask() { freshet::api::obey_set_mask(true); }
+void streamDisableWriteMask() { freshet::api::obey_set_mask(false); }
+
+void streamBeginWriteQuery() { freshet::api::Context::mine().own_query.begin(); }
+
+int streamEndWriteQuery() {
+    brook::write_query& query = freshet::api::Context::mine().own_query;
+    query.end();
+    return static_cast<int>(query.count());
+}

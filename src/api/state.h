@@ -6,7 +6,7 @@
 
 #include "api/layout.h"
 #include "brook/detail/handle.hpp"
-#include "runtime/error.h"
+#include "runtime/runtime.h"
 
 namespace freshet::api {
 
@@ -54,6 +54,13 @@ State& state_of(const ::brook::stream& handle, const char* use);
 
 /// A stream of zeros with the shape and the runtime of `model`.
 runtime::Stream stream_like(const runtime::Stream& model, const runtime::Element& element);
+
+/// Calls one of the runtime's own kernels, whose parameters are all streams.
+template <class... Streams>
+void call_on(const KernelImage& image, const Streams&... streams) {
+    const runtime::Argument arguments[] = {{nullptr, &streams}...};
+    runtime::call(image, arguments);
+}
 
 [[noreturn]] void refuse_graphics(const std::string& feature);
 

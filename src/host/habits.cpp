@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace freshet::host {
 namespace {
@@ -28,14 +29,48 @@ const Word* read_old_declaration(const Word* word,
     return word;
 }
 
+bool has_lower_case(std::string_view text) {
+    return std::any_of(text.begin(), text.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+/// Whether this use of a name rules out that it is a type.
+bool is_used_as_value(const Word* use) {
+    if (is_any_of(use[-1], ". -> ::") || use[1].is_name() || is_any_of(use[1], ":: ( {"))
+        return false;
+    const bool is_argument =
+        is_any_of(use[1], ", )") && use->text[0] >= 'a' && !use->text.ends_with("_t") &&
+        (use[-1].is(",") || (use[-1].is("(") && use[-2].is_name() &&
+                             !is_any_of(use[-2], "sizeof alignof typeid return")));
+    return is_argument || is_any_of(use[1], "+ - / % = == != <= >= += -= *= ++ -- ? | ^ << ||") ||
+           is_any_of(use[-1], "+ - * / % == != <= >= += -= *= ! ++ -- [ ? return");
+}
+
+/// Tells `f(a, b) {` with two ints from a macro, and from C++ with two unnamed parameters.
+bool has_undeclared_parameters(const Word* open, const Word* body) {
+    const bool follows_type =
+        (open[-2].is_name() || open[-2].is("*")) && !is_any_of(open[-2], "else do");
+    if (!has_lower_case(open[-1].text) || (!follows_type && open[-1].column != 1)) return false;
+    std::set<std::string_view> names;
+    for (const Word* name = open + 1; name < body; name += 2) {
+        if (is_any_of(*name, "void bool char short int long signed unsigned float double"))
+            return false;
+        names.insert(name->text);
+    }
+    return std::any_of(body, after_brackets(body), [&](const Word& word) {
+        return names.contains(word.text) && is_used_as_value(&word);
+    });
+}
+
 /// Reads `(a, b) int a; char *b;` up to the body. Null if that is not what follows `open`.
 const Word* read_old_parameters(const Word* open,
                                 std::map<std::string_view, std::string>& declared) {
     const Word* name = open + 1;
     for (; name->is_name() && name[1].is(","); name += 2) {
     }
-    if (!name->is_name() || !name[1].is(")") || !name[2].is_name()) return nullptr;
+    if (!name->is_name() || !name[1].is(")")) return nullptr;
     const Word* word = name + 2;
+    if (!word->is_name() && !(word->is("{") && has_undeclared_parameters(open, word)))
+        return nullptr;
     for (; name > open; name -= 2) declared[name->text] = fmt::format("int {}", name->text);
     while (word && !word->is("{")) word = read_old_declaration(word, declared);
     return word;

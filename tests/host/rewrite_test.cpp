@@ -46,6 +46,11 @@ TEST(HostText, CppThatResemblesAStreamIsLeftAlone) {
              "int n = size<A, B<C>, D>(), m;",
              "int x = 017, y = 0.89, z = 089.5, w = 0x89;",
              "CHECK(a) int b; { }",
+             "TEST(a, b) { x = a + b; }",
+             "void f() { if (c) g(); else each(i, n) { x += i; } each(j) { j++; } }",
+             "void f(Tag, tag) { Tag *p = (Tag *)g(sizeof(tag), (tag)1); tag t = -tag(2); }",
+             "void f(Tag, size_t) { map<int, Tag, C> m; x = va_arg(list, size_t); }",
+             "void f(int) { x = va_arg(list, int); }",
          }) {
         std::string result;
         rewrite(source, &result);
@@ -62,6 +67,10 @@ TEST(HostText, ParametersBecomeHandles) {
 TEST(HostText, OldFunctionsAreMended) {
     EXPECT_EQ(rewrite("main(c, v) char **v; { return; }"),
               "int main ( int c , char * * v ) { return 0 ; }");
+    EXPECT_EQ(rewrite("larger(a, b) { return a > b ? a : b; }"),
+              "larger ( int a , int b ) { return a > b ? a : b ; }");
+    EXPECT_EQ(rewrite("static void show(n, unused) { print(n); }"),
+              "static void show ( int n , int unused ) { print ( n ) ; }");
     EXPECT_EQ(rewrite("int f() { g(); }"), "int f ( ) { g ( ) ; return 0 ; }");
     EXPECT_EQ(rewrite("long n = 0179L;"), "long n = 017L ;");
 }
