@@ -11,6 +11,8 @@ extern const KernelImage copy1, copy2, copy4, copy8;
 extern const KernelImage resize1, resize2, resize4, resize8;
 extern const KernelImage resize_rows1, resize_rows2, resize_rows4, resize_rows8;
 extern const KernelImage spread1, spread2, spread4, spread8;
+extern const KernelImage widen1, widen2, widen4, widen8;
+extern const KernelImage narrow1, narrow2, narrow4, narrow8;
 extern const KernelImage fold_rows;
 }  // namespace freshet::images
 
@@ -25,11 +27,20 @@ constexpr BySize kResize = {&images::resize1, &images::resize2, &images::resize4
 constexpr BySize kResizeRows = {&images::resize_rows1, &images::resize_rows2, &images::resize_rows4,
                                 &images::resize_rows8};
 constexpr BySize kSpread = {&images::spread1, &images::spread2, &images::spread4, &images::spread8};
+constexpr BySize kWiden = {&images::widen1, &images::widen2, &images::widen4, &images::widen8};
+constexpr BySize kNarrow = {&images::narrow1, &images::narrow2, &images::narrow4, &images::narrow8};
 
 constexpr size_t kMostResizeTables = 256;
 
 const KernelImage& for_size(const BySize& images, const Value& value) {
     return *images[std::countr_zero(ir::size_of(value.scalar))];
+}
+
+const BySize& resize_kernels(int64_t from_width, int64_t to_width) {
+    if (from_width == to_width) return kResizeRows;
+    if (from_width == 1) return kSpread;
+    if (std::max(from_width, to_width) > INT32_MAX) return kResize;
+    return to_width == 2 * from_width ? kWiden : from_width == 2 * to_width ? kNarrow : kResize;
 }
 
 /// Queues a kernel whose reads are `reads`, in order, and that has one output.
@@ -96,13 +107,14 @@ HeldValue copy_plane(State& state, const Operand& from, Value* base, const Box& 
 HeldValue resize_plane(State& state, const Operand& from, const Extents& to) {
     if (state.resize_tables.size() > kMostResizeTables) state.resize_tables.clear();
     const Extents extents = from.box().extents();
-    const BySize& kernels = extents[0] == to[0] ? kResizeRows : extents[0] == 1 ? kSpread : kResize;
-    std::vector<Operand> reads = {from};
+    const BySize& kernels = resize_kernels(extents[0], to[0]);
+    std::array<Operand, 1 + kAxes> reads = {from};
+    size_t count = 1;
     for (const int axis : {1, 2, 3, 0}) {
         if (axis == 0 && &kernels != &kResize) break;
-        reads.push_back({resize_table(state, extents[axis], to[axis])});
+        reads[count++] = {resize_table(state, extents[axis], to[axis])};
     }
-    return queue_builtin(state, for_size(kernels, *from.value), reads, to);
+    return queue_builtin(state, for_size(kernels, *from.value), {reads.data(), count}, to);
 }
 
 HeldValue position_plane(State& state, int axis, const Extents& from, const Extents& to) {

@@ -15,3 +15,8 @@ freshet_embed_kernels(test_differential fixed.br ${prefix}.br)
 target_sources(test_differential PRIVATE ${prefix}.inc)
 target_include_directories(test_differential PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(test_differential PRIVATE -O1)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME differential_compounds
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_compounds.py -v)
+set_tests_properties(differential_compounds PROPERTIES ENVIRONMENT FRESHET=$<TARGET_FILE:freshet>)

@@ -131,8 +131,9 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Term room = let("Index", "room", "fr_max({} + 2 - {}, 0LL)", end, count);
     const Term is_inside =
         let("bool", "is_inside", "fr_is_below({} + {}, {})", Term{"x", Level::Trip}, offset, room);
-    return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_clamped({1}, {2}, {3})",
-               is_inside, from, at, end);
+    const bool is_inline = tiling_.inlines_edges && inst.type != ir::Type::F64;
+    return let(type, "read", "{0} ? fr_load({1} + ({2})) : fr_load_{4}({1}, {2}, {3})", is_inside,
+               from, at, end, is_inline ? "edge" : "clamped");
 }
 
 Term AccessWalker::gather_partner(const ir::Inst& inst, const Term& flips) {

@@ -169,6 +169,7 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
 }
 
 constexpr int kMostSize = 5000;  // in machine instructions, for all of a body
+constexpr int kMostInlinedEdges = 32;
 
 /// The work of a trip over several rows, which share what does not depend on y and some loads.
 double work_of_rows(const Facts& facts, Value first, Value last, int rows) {
@@ -237,6 +238,7 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effor
     const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
     const int accesses = count_accesses(facts, 0, facts.kernel.code.size(), 1);
     tiling.rows = shape.rows;
+    tiling.inlines_edges = accesses * shape.rows <= kMostInlinedEdges;
     if (inner.size < shape.size * 0.86 && inner.size <= kMostSize / 4) {
         // Its guesses can fail for a whole call, so the general body must stay fast.
         tiling.uses_interior_kernel = true;

@@ -17,6 +17,8 @@ struct Tiling {
     bool is_general_small = true;
     /// Whether it does so for all gathers.
     bool is_compact = true;
+    /// Whether it clamps shifted gathers without a call, which would spill every vector register.
+    bool inlines_edges = false;
 };
 
 /// About how many machine instructions the kernel takes for one vector.

@@ -81,7 +81,7 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
     thread_local Folder& folder = *new Folder;
     folder.fold_ = &fold;
     folder.bound_ = &bound;
-    folder.feeds.clear();
+    folder.is_fed = false;
     const size_t slots = bound.reducer->operands.size();
     folder.planes_.resize(slots);
     if (slots > 3 * fold.components.size()) std::copy_n(planes, slots, folder.planes_.begin());
@@ -115,7 +115,7 @@ Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* p
 void Folder::call(const Stretch& from, int64_t row_stride, int64_t rows, int64_t width,
                   const Stretch& to, int64_t count) {
     if (width == 0) return;
-    if (!feeds.empty() && &from.run == &source)
+    if (is_fed && &from.run == &source)
         return call_compound(from.offset, row_stride, rows, width, to, count);
     for (size_t c = 0; c < source.size(); c++) {
         const Fold::Component& component = fold_->components[c];

@@ -49,7 +49,8 @@ public:
     Run source;
     Run target;
     std::vector<int64_t> strides;
-    /// For a compound, by slot. `fold_pieces` then computes its input from these, in which
+    bool is_fed = false;
+    /// If so, `fold_pieces` has a compound compute its input from these planes. In them
     /// `stride[0]` is the size of an element and `stride[2]` the bytes from piece to piece.
     std::vector<Plane> feeds;
     Run staging;  ///< Room for kMostElements, to collect a source in.

@@ -183,6 +183,7 @@ private:
                              by_rows ? plane.stride[1] : length * size);
         };
         const runtime::Kernel& kernel = *bound_.call->kernel;
+        folder.is_fed = fed;
         if (fed) folder.feeds.resize(kernel.ir.slots.size());
         for (uint32_t slot = 0; fed && slot < kernel.reads; slot++) {
             Plane& feed = folder.feeds[slot];

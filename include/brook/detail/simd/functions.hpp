@@ -109,26 +109,18 @@ FRESHET_HOT Floats fr_quick_pow(Floats a, Floats b) {
 
 FRESHET_INLINE Doubles fr_rsqrt(Doubles a) { return fr_splat(1.0) / fr_sqrt(a); }
 FRESHET_INLINE Floats fr_rsqrt(Floats a) {
-#if FRESHET_SIMD_LANES == 4
+#if FRESHET_SIMD_LANES < 16
+    // The divider works beside the multipliers, which refining a guess would keep busy.
     return 1.0f / fr_sqrt(a);
 #else
-#if FRESHET_SIMD_LANES == 8
-    const Floats guess = __builtin_ia32_rsqrtps256(a);
-#else
     const Floats guess = __builtin_ia32_rsqrt14ps512_mask(a, a, -1);
-#endif
     // Two terms of the series for 1 / sqrt(1 - error). The error is infinite or NaN unless `a` is a
     // normal number.
     const Floats error = fr_fma(-(a * guess), guess, fr_splat(1.0f));
     const Floats refined =
         fr_fma(guess * error, fr_fma(error, fr_splat(0.375f), fr_splat(0.5f)), guess);
     // Only then is the top bit of its exponent set.
-    const Ints top = fr_shl((Ints)error, 1);
-#if FRESHET_SIMD_LANES == 8
-    const Mask is_bad = top;  // these two instructions look at the sign alone
-#else
-    const Mask is_bad = fr_lt(top, Ints{});
-#endif
+    const Mask is_bad = fr_lt(fr_shl((Ints)error, 1), Ints{});
     if (FRESHET_LIKELY(!fr_any(is_bad))) return refined;
     return fr_select(is_bad, 1.0f / fr_sqrt(a), refined);
 #endif

@@ -221,12 +221,16 @@ FRESHET_INLINE bool fr_is_below(Index at, Index limit) {
 
 /// The consecutive elements from `at` on, each clamped to [0, last].
 template <class Element>
-FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index last) {
-    if (at >= 0 && at + kLanes - 1 <= last) return fr_load(row + at);
+FRESHET_INLINE FRESHET_VECTOR fr_load_edge(const Element* row, Index at, Index last) {
     const Index start = fr_clamp(at, last);
     const int before = (int)fr_clamp(start - at, kLanes);
     const int room = (int)fr_min(last - start, (Index)kLanes);
     return fr_pick(row + start, fr_min(fr_max(fr_iota() - before, Ints{}), fr_splat(room)));
+}
+template <class Element>
+FRESHET_PURE FRESHET_VECTOR fr_load_clamped(const Element* row, Index at, Index last) {
+    if (at >= 0 && at + kLanes - 1 <= last) return fr_load(row + at);
+    return fr_load_edge(row, at, last);
 }
 
 /// `row[at + kStep * lane]`, for a step from 2 to 4 or of -1.

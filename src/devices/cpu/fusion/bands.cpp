@@ -85,14 +85,23 @@ public:
 
 private:
     void advance(const Box& front, const std::vector<Box>& boxes) const {
-        for (size_t k = 0; k < boxes.size(); k++)
-            run(k, intersect(boxes[k], front.from(schedule_.steps[k].lag)));
+        for (size_t k = 0; k < boxes.size(); k++) {
+            const Extents& lag = schedule_.steps[k].lag;
+            const Box& whole = boxes[k];
+            const auto lo = [&](int a) { return std::max(whole.lo[a], front.lo[a] - lag[a]); };
+            const auto hi = [&](int a) { return std::min(whole.hi[a], front.hi[a] - lag[a]); };
+            if (hi(axis_) <= lo(axis_)) continue;
+            run(k, {{lo(0), lo(1), lo(2), whole.lo[3]}, {hi(0), hi(1), hi(2), whole.hi[3]}});
+        }
     }
 
-    void run(size_t step, const Box& box) const {
+    // Inlined, so that the box stays in registers.
+    [[gnu::always_inline]] void run(size_t step, const Box& box) const {
         if (box.empty()) return;
-        Extents next = box.lo;
-        next[axis_] += binding_.prefetch(step).lead;
+        const auto ahead = [&](int a) {
+            return box.lo[a] + (a == axis_ ? binding_.prefetch(step).lead : 0);
+        };
+        const Extents next = {ahead(0), ahead(1), ahead(2), box.lo[3]};
         binding_.run(step, binding_.planes(step).data(), box, next);
     }
 

@@ -24,8 +24,9 @@ public:
     }
     const Prefetch& prefetch(size_t step) const { return prefetches_[step]; }
     /// Runs a box of one step through `planes`. `next` is the corner of what it should prefetch.
-    void run(size_t step, const Plane* planes, const Box& box, const Extents& next) const {
-        if (reductions_[step]) return reductions_[step]->add(planes, box);
+    [[gnu::always_inline]] void run(size_t step, const Plane* planes, const Box& box,
+                                    const Extents& next) const {
+        if (reductions_[step]) return reductions_[step]->add(planes, Box(box));
         Launch launch = calls_[step].launch(box);
         launch.planes = planes;
         if (prefetches_[step].buffer != nullptr)

@@ -11,6 +11,8 @@ namespace {
 /// Strips are long if they then still fit the first-level cache.
 constexpr int64_t kShortStrip = Reduction::kPiece;
 constexpr int64_t kLongStrip = 2 * kShortStrip;
+/// For a single step, which has nothing to keep in the cache.
+constexpr int64_t kLoneStrip = 16 * kShortStrip;
 constexpr int64_t kMostStripBytes = 24 << 10;
 constexpr int64_t kLine = 64;
 /// Each temporary's scratch holds a strip of doubles, and starts in another cache set.
@@ -90,6 +92,7 @@ struct Program {
         for (size_t k = 0; k < schedule.steps.size(); k++) {
             const runtime::Call& call = *schedule.steps[k].call;
             const std::span<const uint32_t> stores = schedule.stores_of(schedule.steps[k]);
+            const size_t earlier_temporaries = temporaries.size();
             for (size_t slot = 0; slot < stores.size(); slot++) {
                 const uint32_t store = stores[slot];
                 if (slot >= call.kernel->reads) rows[store] = nullptr;
@@ -107,6 +110,7 @@ struct Program {
             if (repeats_a_row(call) && !schedule.stores[stores[0]].is_written &&
                 schedule.stores[stores.back()].holder != call.writes()[0].value) {
                 rows[stores.back()] = binding.planes(k).data();
+                temporaries.resize(earlier_temporaries);
             } else {
                 steps.emplace_back(k, schedule.steps[k].first_slot);
             }
@@ -126,10 +130,8 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
     const Block memory(scratch_bytes * engine.threads);
     binding.bind(true);
 
-    int64_t work = 0;
     bool is_flat = true;
     for (const Step& step : schedule.steps) {
-        work += engine.work(*step.call);
         is_flat = is_flat && can_flatten(*step.call, engine.traits(*step.call->kernel));
     }
     const Extents domain =
@@ -142,8 +144,13 @@ void run_strips(Engine& engine, const Schedule& schedule, Binding& binding) {
         if (store.like->extents == schedule.extents)
             element_bytes += static_cast<int64_t>(ir::size_of(store.like->scalar));
     }
-    const Strips strips(domain,
-                        element_bytes * kLongStrip <= kMostStripBytes ? kLongStrip : kShortStrip);
+    const bool fits_long = element_bytes * kLongStrip <= kMostStripBytes;
+    const bool is_lone = program.steps.size() == 1 && program.temporaries.empty();
+    const int64_t lone_length = std::min(
+        kLoneStrip, (runtime::count(domain) / engine.threads / kLongStrip + 1) * kLongStrip);
+    const Strips strips(domain, is_lone ? lone_length : fits_long ? kLongStrip : kShortStrip);
+    int64_t work = 0;
+    for (const auto& [step, slot] : program.steps) work += engine.work(*schedule.steps[step].call);
     const int threads = engine.threads_for(work);
     const int64_t tasks = threads * std::clamp<int64_t>(work / threads / kWorkOfATask, 1, 16);
     for_each_task(threads, tasks, [&](int64_t task, int thread) {
