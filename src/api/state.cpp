@@ -30,7 +30,7 @@ void FaultLog::record(::brook::BRerror fault, const std::string& message) {
 }
 
 State::State(runtime::Stream contents, const Layout& element, std::shared_ptr<FaultLog> log)
-    : stream(std::move(contents)), layout(element), faults(std::move(log)) {
+    : faults(std::move(log)), stream(std::move(contents)), layout(element) {
     std::reverse_copy(stream.extents().begin(), stream.extents().begin() + stream.rank(),
                       declared_extents.begin());
 }

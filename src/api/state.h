@@ -26,10 +26,10 @@ struct FaultLog {
 };
 
 struct State final : classic::Stream {
+    int64_t instances = -1;            ///< From execDomain.
+    std::shared_ptr<FaultLog> faults;  ///< Null if faults are thrown.
     runtime::Stream stream;
     const Layout& layout;
-    std::shared_ptr<FaultLog> faults;  ///< Null if faults are thrown.
-    int64_t instances = -1;            ///< From execDomain.
     std::array<unsigned, runtime::kAxes> declared_extents{};
 
     State(runtime::Stream contents, const Layout& element, std::shared_ptr<FaultLog> log = {});

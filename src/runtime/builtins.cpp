@@ -124,18 +124,10 @@ HeldValue position_plane(State& state, int axis, const Extents& from, const Exte
     return spread_line(state, upload_line(state, axis, to[axis], position), to);
 }
 
-std::pair<int, float> iterator_step(const Storage& iterator, size_t component) {
-    const int axis = iterator.rank == 1 ? 0 : static_cast<int>(component);
-    const Ramp& ramp = iterator.ramps[component];
-    return {axis, (ramp.hi - ramp.lo) / static_cast<float>(iterator.extents[axis])};
-}
-
 HeldValue iterator_plane(State& state, const Storage& iterator, size_t component) {
-    const std::pair<int, float> step = iterator_step(iterator, component);
-    const auto element = [&](int64_t at) {
-        return iterator.ramps[component].lo + static_cast<float>(at) * step.second;
-    };
-    return spread_line(state, upload_line(state, step.first, iterator.extents[step.first], element),
+    const Ramp& ramp = iterator.ramps[component];
+    const auto element = [&](int64_t at) { return ramp.lo + static_cast<float>(at) * ramp.step; };
+    return spread_line(state, upload_line(state, ramp.axis, iterator.extents[ramp.axis], element),
                        iterator.extents);
 }
 

@@ -18,8 +18,6 @@ HeldValue position_plane(Runtime::State& state, int axis, const Extents& from, c
 
 /// One component of an iterator.
 HeldValue iterator_plane(Runtime::State& state, const Storage& iterator, size_t component);
-/// The axis that a component of an iterator follows, and how far it moves at each position.
-std::pair<int, float> iterator_step(const Storage& iterator, size_t component);
 
 /// The first elements of a rank-1 plane in rows, the last one padded with infinity.
 HeldValue fold_into_rows(Runtime::State& state, Value* line, const Extents& to);

@@ -64,7 +64,7 @@ public:
         const size_t count = slots.size();
         operands_.resize(count);
         Operand* operands = operands_.data();
-        for (uint32_t k = 0; k < reads; k++) bind_source(operands[k], slots[k]);
+        bind_sources(operands);
         for (uint32_t k = reads; k < count; k++) bind_target(operands[k], slots[k]);
 
         Call* call = state_.queue.make_call(kernel_, site_.domain);
@@ -135,10 +135,10 @@ private:
         if (storage.ramps.empty() || stream.is_view() || storage.extents != site_.domain)
             return false;
         for (size_t k = 0; k < param.components.size(); k++) {
-            const auto [axis, step] = iterator_step(storage, k);
-            if (axis != static_cast<int>(k)) return false;
-            constants_[param.first_word + 2 * k] = std::bit_cast<uint32_t>(storage.ramps[k].lo);
-            constants_[param.first_word + 2 * k + 1] = std::bit_cast<uint32_t>(step);
+            const Ramp& ramp = storage.ramps[k];
+            if (ramp.axis != static_cast<int>(k)) return false;
+            constants_[param.first_word + 2 * k] = std::bit_cast<uint32_t>(ramp.lo);
+            constants_[param.first_word + 2 * k + 1] = std::bit_cast<uint32_t>(ramp.step);
         }
         return true;
     }
@@ -162,17 +162,25 @@ private:
 
     Operand keep(HeldValue value) { return {helpers_.emplace_back(std::move(value)).get()}; }
 
-    void bind_source(Operand& operand, const ir::Slot& slot) {
-        const Stream* stream = slot.param < arguments_.size() && !kernel_.reduces
-                                   ? arguments_[slot.param].stream
-                                   : nullptr;
-        const bool is_whole = stream != nullptr && !stream->is_view();
-        operand = {is_whole ? stream->storage().planes[slot.component] : nullptr};
-        if (operand.value != nullptr &&
-            (stream->extents() == site_.domain || kernel_.ir.params[slot.param].rank > 0))
-            return;
-        operand = unusual_source(slot);
-        has_views_ = has_views_ || operand.view != nullptr;
+    // Locals, because the compiler must assume that each store changes the members.
+    void bind_sources(Operand* operand) {
+        const Argument* const arguments = arguments_.data();
+        const size_t usual = kernel_.reduces ? 0 : arguments_.size();
+        const Extents domain = site_.domain;
+        const uint8_t* is_loaded = kernel_.is_loaded.data();
+        for (const ir::Slot& slot : std::span(kernel_.ir.slots).first(kernel_.reads)) {
+            const Stream* stream = slot.param < usual ? arguments[slot.param].stream : nullptr;
+            Value* value =
+                stream != nullptr && !stream->is_view() ? stream->plane(slot.component) : nullptr;
+            if (value != nullptr && (*is_loaded == 0 || stream->extents() == domain)) {
+                *operand = {value};
+            } else {
+                *operand = unusual_source(slot);
+                has_views_ = has_views_ || operand->view != nullptr;
+            }
+            operand++;
+            is_loaded++;
+        }
     }
 
     [[gnu::noinline]] Operand unusual_source(const ir::Slot& slot) {

@@ -20,8 +20,8 @@ struct Kernel {
     bool reduces = false;
     bool scatters = false;
     bool pushes = false;
-    bool is_cheap = false;        ///< Computing an element again costs about as much as storing it.
-    std::vector<bool> is_loaded;  ///< By read slot: read only by Load.
+    bool is_cheap = false;  ///< Computing an element again costs about as much as storing it.
+    std::vector<uint8_t> is_loaded;          ///< By read slot: read only by Load.
     std::vector<uint32_t> addressing_words;  ///< See ir::find_addressing_words.
     std::vector<const Kernel*> compounds;    ///< Those that start with it, the longest first.
 

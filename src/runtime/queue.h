@@ -29,6 +29,15 @@ public:
     /// Takes over a reference that exists already.
     HeldValue adopt(Value* value) { return {value, {this}}; }
 
+    /// Gives up a reference. Most are not the last.
+    void release(Value* value) {
+        if (value->references > 1) {
+            value->references--;
+        } else {
+            adopt(value).reset();
+        }
+    }
+
     /// A call over all of `domain`, whose operands and constants are all still to be set. It must
     /// be pushed before anything else is done to the queue.
     Call* make_call(const Kernel& kernel, const Extents& domain);

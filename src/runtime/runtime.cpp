@@ -42,7 +42,7 @@ void Runtime::State::replace(Storage& storage, size_t component, Value* value) {
     if (old == nullptr) return;
     if (value != nullptr) value->is_wanted = old->is_wanted;
     old->is_current = false;
-    queue.adopt(old).reset();
+    queue.release(old);
 }
 
 Value* Runtime::State::make_first_version(Storage& storage, size_t component) {

@@ -80,13 +80,12 @@ const Stream* check_streams(const LoadedKernel& loaded, const Argument* argument
     for (const LoadedKernel::StreamParam& param : loaded.streams) {
         const Stream* stream = arguments[param.index].stream;
         if (stream == nullptr) reject_null(kernel, kernel.ir.params[param.index]);
-        const Storage& storage = stream->storage();
-        if ((!param.has_one_component || storage.first_scalar != param.first_scalar) &&
+        if ((!param.has_one_component || stream->first_scalar() != param.first_scalar) &&
             param.kind != ParamKind::Vout) {
             check_element(kernel, kernel.ir.params[param.index], *stream);
         }
-        if (runtime == nullptr) runtime = storage.runtime.get();
-        if (storage.runtime.get() != runtime || stream->is_empty()) is_ordinary = false;
+        if (runtime == nullptr) runtime = &stream->runtime();
+        if (&stream->runtime() != runtime || stream->is_empty()) is_ordinary = false;
         if (param.kind != ParamKind::Output) continue;
         if (output == nullptr) {
             output = stream;

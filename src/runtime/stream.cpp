@@ -57,7 +57,10 @@ Storage::~Storage() {
 
 Stream::Stream(std::shared_ptr<Runtime> runtime, Element element, int rank, const Extents& extents,
                Origin origin)
-    : storage_(std::make_shared<Storage>()), extents_(extents), box_(Box::of(extents)) {
+    : runtime_(runtime.get()),
+      extents_(extents),
+      storage_(std::make_shared<Storage>()),
+      box_(Box::of(extents)) {
     if (rank < 1 || rank > kAxes) {
         throw Error(
             fmt::format("{} has rank {}, but must have 1 to 4", runtime::describe(origin), rank));
@@ -73,7 +76,8 @@ Stream::Stream(std::shared_ptr<Runtime> runtime, Element element, int rank, cons
     }
     storage_->planes.resize(element.components.size());
     is_empty_ = count(extents) == 0;
-    storage_->first_scalar = element.components.at(0).scalar;
+    planes_ = storage_->planes.data();
+    first_scalar_ = element.components.at(0).scalar;
     storage_->element = std::move(element);
     storage_->extents = extents;
     storage_->rank = rank;
@@ -91,6 +95,10 @@ Stream Stream::iterator(std::shared_ptr<Runtime> runtime, std::vector<Ramp> ramp
         element.components.push_back({ir::Scalar::F32, element.bytes});
     }
     Stream stream(std::move(runtime), std::move(element), rank, extents, origin);
+    for (size_t k = 0; k < ramps.size(); k++) {
+        ramps[k].axis = rank == 1 ? 0 : static_cast<int>(k);
+        ramps[k].step = (ramps[k].hi - ramps[k].lo) / static_cast<float>(extents[ramps[k].axis]);
+    }
     const std::lock_guard lock(stream.runtime().state().mutex);
     stream.storage_->ramps = std::move(ramps);
     return stream;

@@ -39,13 +39,15 @@ struct Element {
 struct Ramp {
     float lo;
     float hi;
+    // Set by Stream::iterator.
+    int axis = 0;
+    float step = 0;
 };
 
 /// The contents that a stream shares with its views.
 struct Storage {
     std::shared_ptr<Runtime> runtime;
     Element element;
-    ir::Scalar first_scalar = ir::Scalar::F32;  ///< The element's; all that most calls check.
     Extents extents = kOneElement;
     int rank = 1;
     Origin origin;
@@ -86,7 +88,11 @@ public:
     const Extents& extents() const { return extents_; }
     const Element& element() const { return storage_->element; }
     Storage& storage() const { return *storage_; }
-    Runtime& runtime() const { return *storage_->runtime; }
+    Runtime& runtime() const { return *runtime_; }
+    /// The element's; all that most calls check.
+    ir::Scalar first_scalar() const { return first_scalar_; }
+    /// See Storage::planes.
+    Value* plane(size_t component) const { return planes_[component]; }
     bool is_empty() const { return is_empty_; }
     bool is_view() const { return is_view_; }
     /// This stream's part of its storage.
@@ -97,10 +103,14 @@ public:
     std::string describe() const;
 
 private:
-    std::shared_ptr<Storage> storage_;
-    Extents extents_;
+    // What a call needs of each argument comes first, and some of it is copied from the storage.
+    Runtime* runtime_ = nullptr;
+    Value* const* planes_ = nullptr;
+    ir::Scalar first_scalar_ = ir::Scalar::F32;
     bool is_empty_ = false;
     bool is_view_ = false;
+    Extents extents_;
+    std::shared_ptr<Storage> storage_;
     Box box_;
 };
 

@@ -122,6 +122,11 @@ void arithmetic_corners(Stage& stage, const Extents& /*extents*/) {
     reals.read_from_host(host.data());
     stage.record(reals);
     stage.record(wholes);
+    const Stream hits = stage.zeros(a.extents(), Scalar::I32, 3);
+    for (const float c : {0.0F, 1.0F, -4.0F, NAN}) {
+        Stage::call(images::gpu_slabs, a, b, c, hits);
+        stage.record(hits);
+    }
 }
 
 void loops_over_records(Stage& stage, const Extents& extents) {
@@ -130,6 +135,9 @@ void loops_over_records(Stage& stage, const Extents& extents) {
     // The input is stretched, by a kernel that takes floats for integers.
     Stage::call(images::gpu_attract, stage.noise({extents[0] / 2, 7, 1, 1}), bodies, 25, pull);
     stage.record(pull);
+    const Stream twisted = stage.noise(extents);
+    Stage::call(images::gpu_twist, twisted, stage.noise(line(90), Scalar::F32, 2), 3, twisted);
+    stage.record(twisted);
 }
 
 void ordered_reductions(Stage& stage, const Extents& extents) {

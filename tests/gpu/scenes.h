@@ -8,8 +8,8 @@
 
 namespace freshet::images {
 extern const KernelImage gpu_star, gpu_ring, gpu_blur, gpu_split, gpu_join, gpu_axpy, gpu_corners,
-    gpu_attract, gpu_sum, gpu_compose, gpu_place, gpu_fold, gpu_keep, gpu_repeat, gpu_reverse,
-    gpu_pick, gpu_count, gpu_widen, gpu_total;
+    gpu_slabs, gpu_twist, gpu_attract, gpu_sum, gpu_compose, gpu_place, gpu_fold, gpu_keep,
+    gpu_repeat, gpu_reverse, gpu_pick, gpu_count, gpu_widen, gpu_total;
 }
 
 namespace freshet::gpu_test {

@@ -66,7 +66,8 @@ TEST(Dialects, CudaCompiles) {
     } catch (const runtime::Error& error) {
         GTEST_SKIP() << error.what();
     }
-    for (const std::string& source : {every_kind_of_kernel({}), printed_kernels(Dialect::Cuda)}) {
+    for (const std::string& source :
+         {every_kind_of_kernel({.has_nan_extremes = true}), printed_kernels(Dialect::Cuda)}) {
         EXPECT_FALSE(devices::gpu::compile({.architecture = 90}, source).empty());
     }
 }

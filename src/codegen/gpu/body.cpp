@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/gpu/dialect.h"
+#include "codegen/gpu/extremes.h"
 
 namespace freshet::codegen::gpu {
 namespace {
@@ -61,6 +62,9 @@ private:
 
     void visit(Value value) override {
         const ir::Inst& inst = kernel_.code[value];
+        if (source_.target.has_nan_extremes && dependences_.empty() && extremes_.is_test(value)) {
+            return extremes_.write(value, out_);
+        }
         if (!varies(value) || !ir::is_arithmetic(inst.op)) return Walker::visit(value);
         define_each(value, expression(inst, names(inst.args)));
     }
@@ -268,6 +272,7 @@ private:
     const std::vector<uint32_t>& planes_;
     const Bindings& bindings_;
     std::vector<uint8_t> dependences_;  // only for several cells
+    ExtremeTests extremes_{kernel_, [this](Value value) { return name(value); }};
 };
 
 }  // namespace

@@ -26,6 +26,22 @@ __device__ inline unsigned long long fr_peek(const unsigned long long* from) {
     return v;
 }
 #endif
+#if __CUDA_ARCH__ >= 800
+__device__ inline float fr_min_or_nan(float a, float b) {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+    return a;
+}
+__device__ inline float fr_max_or_nan(float a, float b) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b));
+    return a;
+}
+__device__ inline float fr_min_exact(float a, float b) { return a < b ? a : b; }
+__device__ inline float fr_max_exact(float a, float b) { return a > b ? a : b; }
+__device__ inline float fr_hidden(float a) {
+    asm volatile("" : "+f"(a));
+    return a;
+}
+#endif
 #define fr_commit_copies() asm volatile("cp.async.commit_group;" ::: "memory")
 #define fr_await_copies(groups) asm volatile("cp.async.wait_group " #groups ";" ::: "memory")
 )";

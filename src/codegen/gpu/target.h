@@ -8,11 +8,12 @@ namespace freshet::codegen::gpu {
 
 enum class Dialect : uint8_t { Cuda, Hip, OpenCl };
 
-/// The defaults describe an H100.
+/// The default sizes are those of an H100.
 struct Target {
     Dialect dialect = Dialect::Cuda;
     int lanes = 32;            ///< Threads that can shuffle values; 0 if there are no shuffles.
     bool copies_async = true;  ///< Whether it has NVIDIA's cp.async.
+    bool has_nan_extremes = false;  ///< Whether it has NVIDIA's min.NaN and max.NaN.
     int processors = 132;
     int threads_per_block = 1024;
     int threads_per_processor = 2048;

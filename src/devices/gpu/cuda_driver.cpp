@@ -46,6 +46,7 @@ CudaCard inspect(const Api& api, int ordinal) {
     target.dialect = api.dialect;
     target.lanes = ask(names.lanes);
     target.copies_async = is_cuda && facts.toolchain.architecture >= 80;
+    target.has_nan_extremes = target.copies_async;
     target.processors = ask(names.processors);
     target.threads_per_processor = ask(names.threads_per_processor);
     target.registers_per_processor = ask(names.registers_per_processor);

@@ -122,7 +122,10 @@ std::vector<BufferPtr> Pointwise::interleave_records(const Call& call) {
     for (const Traits::Record& record : traits(*call.kernel).records) {
         const Operand& first = call.operands[record.slots[0]];
         const int64_t elements = runtime::count(first.value->extents);
-        const int64_t reads = record.is_in_loop ? 16 * positions : positions;
+        // Regular reads may well be neighbours, so only a small table is worth the copy.
+        const int64_t reads = record.is_in_loop   ? 16 * positions
+                              : record.is_regular ? positions / 64
+                                                  : positions;
         if (reads < std::max(4 * elements, kLeastRecordReads) || elements > kLongestRecordStream)
             continue;
         const size_t words =

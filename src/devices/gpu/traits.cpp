@@ -33,9 +33,9 @@ std::vector<Traits::Record> find_records(const runtime::Kernel& loaded) {
             record.slots.push_back(slot);
             has_words = has_words && ir::size_of(kernel.scalar(slot)) == 4;
         }
-        const bool is_irregular = (bits & (ir::kOnTrip | ir::kOnMemory)) != 0;
-        if (is_irregular && has_words && record.slots.size() > 1 &&
-            record.slots.size() <= kLongestRecord) {
+        record.is_regular = (bits & (ir::kOnTrip | ir::kOnMemory)) == 0;
+        if ((!record.is_regular || (bits & ir::kOnX) != 0) && has_words &&
+            record.slots.size() > 1 && record.slots.size() <= kLongestRecord) {
             records.push_back(std::move(record));
         }
     }

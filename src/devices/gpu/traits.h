@@ -19,10 +19,11 @@ struct Traits {
         return starts_at_zero(call) ? from_zero : call.kernel->ir;
     }
 
-    /// A gather argument whose components are read together at irregular places.
+    /// A gather argument whose components are read together, at places that do not follow x.
     struct Record {
         std::vector<uint32_t> slots;
         bool is_in_loop = false;
+        bool is_regular = false;  ///< The places follow from the position alone.
     };
 
     /// An axis of a plane that is gathered only at loop counters, which run from 0 or more up to a
