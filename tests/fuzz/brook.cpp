@@ -1,6 +1,4 @@
 // Any text must give either diagnostics or IR that verifies.
-//
-// usage: fuzz_brook -max_len=2048 CORPUS, where CORPUS starts as a folder of .br files
 #include <algorithm>
 
 #include "brook/module.h"
