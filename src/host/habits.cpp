@@ -84,6 +84,10 @@ public:
     void visit(const Word* word) {
         if (word->kind == syntax::TokenKind::Number) return mend_octal(*word);
         if (word->is("register") || word->is("\x1a")) return replace(*word, "");
+        if (word->is("auto") &&
+            is_any_of(word[1], "char short int long signed unsigned float double struct")) {
+            return replace(*word, "");
+        }
         if (word->is("unsigned") &&
             is_any_of(word[1], "int2 int3 int4 short2 short3 short4 char2 char3 char4")) {
             replace(*word, "");

@@ -5,7 +5,24 @@
 #include <algorithm>
 #include <charconv>
 
+#include "host/process.h"
+
 namespace freshet::host {
+namespace {
+
+/// Skipping a bracket takes as long as its contents, so the depth must be bounded.
+void refuse_deep_brackets(const Text& text) {
+    constexpr int kDeepest = 2000;
+    int depth = 0;
+    for (const Word& word : text) {
+        depth = std::max(depth + word.opens() - word.closes(), 0);
+        if (depth <= kDeepest) continue;
+        throw Failure(fmt::format("{}:{}: brackets are nested past the limit of {} deep",
+                                  text.file_of(word), word.line, kDeepest));
+    }
+}
+
+}  // namespace
 
 Text::Text(std::string_view source, const std::string& name) : source_(source), files_{name} {
     Word place{.text = source.substr(0, 0), .line = 1};
@@ -35,6 +52,7 @@ Text::Text(std::string_view source, const std::string& name) : source_(source), 
         (in_directive ? directives_.back().words : words_).push_back(place);
     }
     words_.insert(words_.end(), 2, place);
+    refuse_deep_brackets(*this);
 }
 
 void Text::finish_directive(Word& place, int& branch) {

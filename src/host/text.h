@@ -33,7 +33,8 @@ struct Directive {
 /// Words are placed by the line markers, as a compiler would place them.
 class Text {
 public:
-    /// `source` must outlive this. Until a marker says otherwise it is the file `name`.
+    /// `source` must outlive this. Until a marker says otherwise it is the file `name`. Throws
+    /// Failure if its brackets are nested too deep.
     Text(std::string_view source, const std::string& name);
     Text(const Text&) = delete;
 

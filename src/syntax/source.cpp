@@ -7,6 +7,31 @@
 #include "syntax/files.h"
 
 namespace freshet::syntax {
+namespace {
+
+/// In GBK and Shift JIS a character can end in the byte of a backslash. At the end of a `//`
+/// comment, compilers that read UTF-8 then take the next line for part of the comment.
+void refuse_swallowed_code(const SourceFile& file) {
+    const std::string_view text = file.text();
+    for (std::size_t at = 0; (at = text.find('\\', at + 1)) != text.npos;) {
+        const std::string_view after = text.substr(at + 1);
+        const bool ends_line = after.starts_with('\n') || after.starts_with("\r\n");
+        if (!ends_line || static_cast<unsigned char>(text[at - 1]) < 0x80) continue;
+        const std::uint32_t line = file.position(at).line;
+        const std::string_view next = file.line(line + 1);
+        const std::size_t code = next.find_first_not_of(" \t");
+        if (file.line(line).find("//") == text.npos || code == text.npos ||
+            next.substr(code).starts_with("//")) {
+            continue;
+        }
+        throw FileError(fmt::format(
+            "{}:{}: the comment's last byte is a backslash to the compiler, which would hide the "
+            "next line; save the file as UTF-8",
+            file.name(), line));
+    }
+}
+
+}  // namespace
 
 SourceFile::SourceFile(std::string name, std::string text)
     : name_(std::move(name)), text_(std::move(text)) {}
@@ -16,7 +41,9 @@ SourceFile SourceFile::read(const std::string& path) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
         throw FileError(fmt::format("cannot read '{}': it is UTF-16; save it as UTF-8", path));
     }
-    return {path, std::move(text)};
+    SourceFile file(path, std::move(text));
+    refuse_swallowed_code(file);
+    return file;
 }
 
 const std::vector<std::uint32_t>& SourceFile::line_starts() const {

@@ -20,7 +20,8 @@ class SourceFile {
 public:
     SourceFile(std::string name, std::string text);
 
-    /// Throws FileError if the file is unreadable, 2 GiB or larger, or saved as UTF-16.
+    /// Throws FileError if the file is unreadable, 2 GiB or larger, or in an encoding that a
+    /// compiler would misread.
     static SourceFile read(const std::string& path);
 
     const std::string& name() const { return name_; }

@@ -12,6 +12,8 @@ ROOT = HERE.parent.parent
 BUILD = Path(os.environ.get("FRESHET_BUILD", ROOT / "build")).resolve()
 FRESHET = BUILD / "bin" / "freshet"
 BRCC = BUILD / "bin" / "brcc"
+SANITIZER = os.environ.get("FRESHET_SANITIZER")
+IS_SLOW_RUN = bool(os.environ.get("FRESHET_SLOW_TESTS"))
 
 Result = subprocess.CompletedProcess[str]
 

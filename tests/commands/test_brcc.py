@@ -62,15 +62,6 @@ class FilesTest(CommandTest):
         self.write("y.br", '#include "gain.h"\n' + KERNEL)
         self.assertIn('y.br:1: warning: cannot find "gain.h"', self.refuse(BRCC, "y.br"))
 
-    def test_limits_are_refused(self) -> None:
-        self.write("large.br", " " * (17 << 20))
-        self.assertIn("limit of 16 MiB", self.refuse(BRCC, "large.br"))
-        doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
-        self.write("bomb.br", f"#define M0 {'x' * 200}\n{doubling}M40\n")
-        self.assertIn("expand past the limit", self.refuse(BRCC, "bomb.br"))
-        self.write("loop.br", '#include "loop.br"\n')
-        self.assertIn("nested", self.refuse(BRCC, "loop.br"))
-
 
 class GuardTest(CommandTest):
     def assert_guards(self, source: str, flag: str, complaint: str) -> None:

@@ -5,7 +5,7 @@ import shutil
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from support import FRESHET, CommandTest
+from support import FRESHET, ROOT, CommandTest
 
 PROGRAM = """#include "gain.h"
 kernel void fill(out float r<>) {
@@ -79,6 +79,21 @@ class RunTest(CommandTest):
         self.assertEqual(self.succeed(FRESHET, "run", "./" + name), "4.00 \n")
         (self.folder / "wide.br").write_bytes(PROGRAM.encode("utf-16"))
         self.assertIn("UTF-16", self.refuse(FRESHET, "run", "wide.br"))
+        (self.folder / "lost.br").write_bytes(PROGRAM.replace("{\n", "{ // 誠\n").encode("gbk"))
+        self.assertIn("lost.br:2: the comment's last byte", self.refuse(FRESHET, "run", "lost.br"))
+
+    def test_cuda_files_as_users_save_them(self) -> None:
+        clean = (ROOT / "examples/julia.cu").read_bytes()
+        hip = self.succeed(FRESHET, "hipify", ROOT / "examples/julia.cu", "-o", "-").encode()
+        comments = "// 用于 誠\n// 通用\n".encode("gbk") + "/* caf\xe9 */\n".encode("latin-1")
+
+        def saved(text: bytes) -> bytes:
+            return b"\xef\xbb\xbf" + (comments + text).rstrip().replace(b"\n", b"\r\n")
+
+        name = "odd \"dir' é$(x)/a \\b;.cu"
+        self.write(name, "").write_bytes(saved(clean))
+        self.succeed(FRESHET, "hipify", name)
+        self.assertEqual((self.folder / f"{name}.hip").read_bytes(), saved(hip))
 
 
 class BuildTest(CommandTest):

@@ -1,12 +1,11 @@
 """The installed package works outside the checkout."""
 
 import math
-import os
 import shlex
 import unittest
 from pathlib import Path
 
-from support import BUILD, ROOT, CommandTest
+from support import BUILD, IS_SLOW_RUN, ROOT, CommandTest
 
 FDTD = ROOT / "bench/programs/fdtd/fdtd.br"
 
@@ -49,7 +48,7 @@ class PackageTest(CommandTest):
         self.succeed("dpkg-deb", "--extract", package, "root")
         self.assert_solves_fdtd("root/usr/bin/freshet", "run", FDTD)
 
-    @unittest.skipUnless(os.environ.get("FRESHET_SLOW_TESTS"), "set FRESHET_SLOW_TESTS=1")
+    @unittest.skipUnless(IS_SLOW_RUN, "set FRESHET_SLOW_TESTS=1")
     def test_fetch_content(self) -> None:
         """Builds all of the last commit again."""
         self.assert_cmake_project_works(f"-DFRESHET_GIT={ROOT.as_uri()}")

@@ -72,6 +72,7 @@ TEST(HostText, OldFunctionsAreMended) {
     EXPECT_EQ(rewrite("static void show(n, unused) { print(n); }"),
               "static void show ( int n , int unused ) { print ( n ) ; }");
     EXPECT_EQ(rewrite("int f() { g(); }"), "int f ( ) { g ( ) ; return 0 ; }");
+    EXPECT_EQ(rewrite("auto int i; auto j = i;"), "int i ; auto j = i ;");
     EXPECT_EQ(rewrite("long n = 0179L;"), "long n = 017L ;");
 }
 
