@@ -27,9 +27,9 @@ namespace {
 thread_local Context* thread_context = nullptr;
 std::terminate_handler earlier_handler = nullptr;
 
-[[noreturn]] void end_with(const runtime::Error& error) {
+[[noreturn]] void end_with(const char* message) {
     std::fflush(nullptr);
-    fmt::print(stderr, "error: {}\n", error.what());
+    fmt::print(stderr, "error: {}\n", message);
     std::_Exit(1);
 }
 
@@ -39,7 +39,9 @@ void on_terminate() {
             std::rethrow_exception(uncaught);
         }
     } catch (const runtime::Error& error) {
-        end_with(error);
+        end_with(error.what());
+    } catch (const std::bad_alloc&) {
+        end_with("the host is out of memory");
     } catch (...) {  // Not ours to report.
     }
     if (earlier_handler) earlier_handler();
@@ -60,7 +62,7 @@ void report_late_faults() {
             entry.second->report();
         }
     } catch (const runtime::Error& error) {
-        end_with(error);
+        end_with(error.what());
     }
 }
 

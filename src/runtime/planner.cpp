@@ -229,16 +229,25 @@ std::pair<size_t, const char*> Planner::find_batch(size_t first) const {
 }
 
 Progress Planner::run_batch(Batch batch, bool may_wait) {
+    const Kernel& kernel = *batch[0]->kernel;
     try {
-        if (!batch[0]->kernel->pushes) return device_.run(batch, may_wait);
+        if (!kernel.pushes) return device_.run(batch, may_wait);
         pushed_ = device_.compact(*batch[0]);
         return {1};
     } catch (const OutOfMemory& error) {
-        if (batch.size() == 1) {
-            throw OutOfMemory(fmt::format("{}: {}", batch[0]->kernel->describe(), error.what()));
-        }
+        if (batch.size() == 1)
+            throw OutOfMemory(fmt::format("{}: {}", kernel.describe(), error.what()));
+    } catch (const std::bad_alloc&) {
+        interrupted_ = &kernel;
+        refuse_if_interrupted();
     }
     return {run_batch(batch.first(1), false).calls, "memory is short"};
+}
+
+void Planner::refuse_if_interrupted() const {
+    if (interrupted_ == nullptr) return;
+    throw Error(interrupted_->describe() +
+                ": the host ran out of memory in the middle of a batch, so no more calls can run");
 }
 
 void Planner::retire(Batch done) {
@@ -254,6 +263,7 @@ void Planner::retire(Batch done) {
 }
 
 void Planner::flush(Goal goal, std::string_view cause, std::span<Value* const> wanted) {
+    refuse_if_interrupted();
     const double flush_start = time();
     make_plan(goal, wanted);
     size_t first = 0;

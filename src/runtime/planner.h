@@ -41,6 +41,7 @@ private:
     /// The end of the longest batch that starts at `first`, and why it ends there.
     std::pair<size_t, const char*> find_batch(size_t first) const;
     Progress run_batch(Batch batch, bool may_wait);
+    void refuse_if_interrupted() const;
     void retire(Batch done);
     bool download_from_cone(const Transfer& read, void* host);
     double time() const { return profile_ ? Profile::now() : 0; }
@@ -53,6 +54,8 @@ private:
 
     std::vector<Call*> plan_;
     bool is_whole_plan_ = true;
+    /// The start of a batch that stopped half way. It may have overwritten its inputs.
+    const Kernel* interrupted_ = nullptr;
     std::vector<Pushed> pushed_;
     size_t next_flush_;            // a size of the queue
     int64_t work_since_read_ = 0;  // in element updates

@@ -102,6 +102,28 @@ TEST_F(CacheTest, AFullDiskOrAKillLeavesTheOldEntry) {
     EXPECT_EQ(files(), 2);
 }
 
+constexpr uid_t kNobody = 65534;
+
+/// Exits with 0 if a folder that is read-only still serves its entries, and keeps no new ones.
+void use_read_only(const fs::path& root, const std::string& known, const std::string& fresh) {
+    if (chdir(root.c_str()) != 0 || (geteuid() == 0 && seteuid(kNobody) != 0)) _exit(2);
+    const Cache cache("section", ".");
+    _exit(cache.load(known) == "old" && !cache.store(fresh, "new") && !cache.load(fresh) ? 0 : 1);
+}
+
+TEST_F(CacheTest, AReadOnlyFolderIsOnlyRead) {
+    cache_.store(a_, "old");
+    // Permissions do not bind root, so then the folder is another user's, and that user reads it.
+    for (const fs::path& path : {root_, entry(""), entry(a_)}) {
+        if (geteuid() != 0) break;
+        if (chown(path.c_str(), kNobody, -1) != 0) GTEST_SKIP() << "there is no other user";
+        EXPECT_EQ(Cache("section", root_).load(a_), std::nullopt);
+    }
+    fs::permissions(entry(""), fs::perms::owner_write, fs::perm_options::remove);
+    EXPECT_EXIT(use_read_only(root_, a_, b_), testing::ExitedWithCode(0), "");
+    fs::permissions(entry(""), fs::perms::owner_write, fs::perm_options::add);
+}
+
 TEST_F(CacheTest, ReadersSeeWholeEntries) {
     const std::string one(300, '1');
     const std::string two(600, '2');

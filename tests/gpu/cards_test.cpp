@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <cstring>
 #include <thread>
 
 #include "devices/devices.h"
@@ -162,6 +163,44 @@ TEST_P(Card, KeepsItsStreamsWhenMemoryRunsOut) {
     stage.record(kept);
     EXPECT_TRUE(std::equal(stage.transcript.begin(), stage.transcript.begin() + 80'000,
                            stage.transcript.begin() + 80'000));
+}
+
+TEST_P(Card, LosesNothingWhicheverAllocationFails) {
+    const auto play = [&](Stage& stage, int64_t allocations) {
+        const Extents extents = {300, 40, 1, 1};
+        const Stream u = stage.noise(extents), v = stage.noise(extents), w = stage.zeros(extents);
+        const Stream slots = stage.noise({7, 1, 1, 1}, Scalar::I32);
+        const Stream table = stage.noise({7, 1, 1, 1}, Scalar::I32);
+        const Stream sum = stage.zeros(runtime::kOneElement, Scalar::U32);
+        constexpr int kAlongY[] = {0, 1, 0};
+        Stage::call(images::gpu_axpy, 0.5F, u, v, u);
+        Stage::call(images::gpu_blur, u, 1, kAlongY, w);
+        Stage::call(images::gpu_blur, w, 1, kAlongY, u);
+        Stage::call(images::gpu_axpy, 2.0F, u, v, v);
+        Stage::call(images::gpu_place, slots, 7, table);
+        Stage::call(images::gpu_total, table, sum);
+        notes_.allocations_left = allocations;
+        bool has_failed = false;
+        try {
+            stage.runtime->finish();
+        } catch (const runtime::OutOfMemory& error) {
+            has_failed = true;
+            EXPECT_NE(std::strstr(error.what(), "gpu_kernels.br"), nullptr) << error.what();
+        }
+        notes_.allocations_left = INT64_MAX;
+        for (const Stream& stream : {u, v, w, table, sum}) stage.record(stream);
+        return has_failed;
+    };
+    Stage wanted(
+        std::make_shared<runtime::Runtime>(devices::choose("cpu").open({}), runtime::Settings{}));
+    play(wanted, INT64_MAX);
+    int64_t allocations = 0;
+    for (bool has_failed = true; has_failed; allocations++) {
+        Stage got = open();
+        has_failed = play(got, allocations);
+        EXPECT_TRUE(have_same_bytes(got, wanted)) << allocations;
+    }
+    EXPECT_GT(allocations, 2);
 }
 
 TEST_P(Card, ReportsAFloatIndexThatCannotCount) {

@@ -13,8 +13,9 @@ using devices::gpu::Driver;
 using devices::gpu::Memory;
 
 struct Notes {
-    std::vector<std::string> launched;  ///< Entry names.
-    std::vector<std::string> compiled;  ///< Sources.
+    std::vector<std::string> launched;     ///< Entry names.
+    std::vector<std::string> compiled;     ///< Sources.
+    int64_t allocations_left = INT64_MAX;  ///< Before the card is out of memory.
 };
 
 class Spy : public Driver {
@@ -32,7 +33,10 @@ public:
                   .memory = size_t{1} << 40};
     }
 
-    Memory allocate(size_t bytes) override { return real_ ? real_->allocate(bytes) : this; }
+    Memory allocate(size_t bytes) override {
+        if (notes_.allocations_left-- <= 0) return nullptr;
+        return real_ ? real_->allocate(bytes) : this;
+    }
     void release(Memory memory) noexcept override {
         if (real_) real_->release(memory);
     }

@@ -36,6 +36,7 @@ public:
     Progress run(Batch batch, bool may_wait) override {
         longest_offer = std::max(longest_offer, batch.size());
         if (batch.size() > longest_affordable) throw OutOfMemory("no room");
+        if (is_interrupted) throw std::bad_alloc();
         const Progress progress = real_->run(batch, may_wait);
         if (progress.calls > 0) batches.push_back(progress.calls);
         for (const Call* call : batch.first(progress.calls)) {
@@ -50,6 +51,7 @@ public:
     int stored = 0;
     size_t longest_offer = 0;
     size_t longest_affordable = SIZE_MAX;
+    bool is_interrupted = false;
     std::vector<std::weak_ptr<Buffer>> uploads;
 
 private:

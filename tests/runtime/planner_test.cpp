@@ -128,6 +128,17 @@ TEST_F(Planning, ShortMemoryMeansLessFusionAndThenAnErrorThatLosesNothing) {
     EXPECT_THAT(spy_.batches, ElementsAre(1, 1));
 }
 
+TEST_F(Planning, ABatchThatStoppedHalfWayIsNeverRunAgain) {
+    const Stream u = filled(100, 100, 3), other = filled(1, 1, 5);
+    run(images::scale, 2.0F, u, u);
+    for (const bool is_interrupted : {true, false}) {
+        spy_.is_interrupted = is_interrupted;
+        EXPECT_THAT([&] { contents(u); },
+                    testing::ThrowsMessage<Error>(HasSubstr("kernel 'scale'")));
+    }
+    EXPECT_THAT(contents(other), Each(5));
+}
+
 struct Eager : RuntimeTest {
     Eager() : RuntimeTest({.eager = true}) {}
 };

@@ -4,6 +4,7 @@
 
 #include "devices/cpu/team.h"
 #include "devices/cpu/transfer.h"
+#include "runtime/error.h"
 #include "runtime/queue.h"
 
 namespace freshet::cpu {
@@ -54,6 +55,8 @@ Box slice_of(Box box, int64_t index, int64_t parts) {
 void LoneRunner::bind(const Call& call) {
     engine_.prepare(bound_, call);
     runtime::find_donors(call, donors_);
+    // It takes memory as it goes, so it must be able to start again.
+    if (call.kernel->pushes) donors_.assign(donors_.size(), nullptr);
     outputs_.clear();
     for (size_t k = 0; k < donors_.size(); k++) {
         const runtime::Value& value = *call.writes()[k].value;
@@ -107,6 +110,10 @@ std::vector<runtime::Pushed> LoneRunner::run(const Call& call) {
         } else {
             run_scatter(bound_);
         }
+    } catch (const std::bad_alloc&) {
+        outputs_.clear();
+        if (std::ranges::count(donors_, nullptr) < std::ssize(donors_)) throw;
+        throw runtime::OutOfMemory("the host is out of memory");
     } catch (...) {
         outputs_.clear();
         throw;

@@ -40,11 +40,19 @@ int count_sharers(int level) {
     return std::max(sharers, 1);
 }
 
-Machine inspect() {
+size_t find_memory() {
     struct sysinfo system = {};
     sysinfo(&system);
+    size_t ram = system.totalram * system.mem_unit;
+    // A container that passes its limit is killed without a word.
+    if (size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
+        ram = std::min(ram, limit);
+    return ram + system.totalswap * system.mem_unit;
+}
+
+Machine inspect() {
     return {find_isa(), cache_size(2, 512 << 10), cache_size(3, 8 << 20), count_sharers(3),
-            (system.totalram + system.totalswap) * system.mem_unit};
+            find_memory()};
 }
 
 }  // namespace

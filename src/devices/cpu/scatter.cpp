@@ -73,7 +73,7 @@ private:
     enum class Tracking { Ranges, Marks, Yielding };
 
     /// Returns whether it could finish the call.
-    bool run_contested() {
+    bool run_contested() try {
         const runtime::Call& call = *bound_.call;
         // A kernel whose ranges have overlapped will probably do so again.
         static std::atomic<const runtime::Kernel*> tangled[64];
@@ -89,6 +89,8 @@ private:
         run_stretches(bound_.threads, Tracking::Marks);
         if (hand_down_marks()) run_stretches(bound_.threads, Tracking::Yielding);
         return true;
+    } catch (const std::bad_alloc&) {
+        return false;  // One thread needs no marks.
     }
 
     void find_contested() {

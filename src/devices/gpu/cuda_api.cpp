@@ -94,13 +94,24 @@ std::vector<std::string> nvrtc_libraries() {
     return names;
 }
 
+Library load_compiler(Dialect dialect) {
+    const bool is_cuda = dialect == Dialect::Cuda;
+    std::vector<std::string> names = is_cuda ? nvrtc_libraries() : hip_libraries("libhiprtc");
+    // Until version 5.3, hipRTC was a part of HIP's own library.
+    if (!is_cuda) names.emplace_back("libamdhip64.so.5");
+    try {
+        return Library(search_paths(dialect, names));
+    } catch (const runtime::Error& error) {
+        throw runtime::Error(fmt::format("{}; install {}, or set {} to the toolkit's folder",
+                                         error.what(), is_cuda ? "NVRTC" : "hipRTC",
+                                         is_cuda ? "CUDA_HOME" : "ROCM_PATH"));
+    }
+}
+
 struct Rtc {
     explicit Rtc(Dialect dialect) {
         const bool is_cuda = dialect == Dialect::Cuda;
-        std::vector<std::string> names = is_cuda ? nvrtc_libraries() : hip_libraries("libhiprtc");
-        // Until version 5.3, hipRTC was a part of HIP's own library.
-        if (!is_cuda) names.emplace_back("libamdhip64.so.5");
-        const Library library(search_paths(dialect, names));
+        const Library library = load_compiler(dialect);
         const std::string prefix = is_cuda ? "nvrtc" : "hiprtc";
         library.bind(version, prefix + "Version");
         library.bind(create, prefix + "CreateProgram");

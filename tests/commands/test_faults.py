@@ -1,0 +1,71 @@
+"""Programs on a machine that lacks memory, a GPU's driver or its compiler."""
+
+import re
+import shutil
+import unittest
+
+from support import FRESHET, HERE, IS_SLOW_RUN, ROOT, SANITIZER, CommandTest
+
+SMALL = """kernel void fill(out float r<>) { r = 1; }
+int main(int argc, char **) {
+    float s<1>;
+    if (argc > 1) throw std::bad_alloc();
+    fill(s);
+    streamPrint(s);
+}"""
+
+# A driver of CUDA 1.0 with one card, for which no NVRTC can be found by its version.
+DRIVER = """
+int cuDriverGetVersion(int *version) { *version = 1000; return 0; }
+int cuDeviceGetCount(int *count) { *count = 1; return 0; }
+int cuDeviceGetAttribute(int *value, int, int) { *value = 32; return 0; }
+"""
+
+
+class FaultTest(CommandTest):
+    @unittest.skipIf(SANITIZER, "a sanitizer cannot run short of address space")
+    def test_memory_runs_out_within_a_batch(self) -> None:
+        self.succeed(FRESHET, "build", HERE / "programs/short_of_memory.br", "-o", "x")
+        failures = {}
+        for megabytes in (*range(0, 40, 4), 2000):
+            result = self.call("./x", str(megabytes), FRESHET_THREADS="2")
+            # If even a small allocation fails, the batch may be past saving.
+            if result.returncode == 1 and "out of memory" in result.stderr.lower():
+                continue
+            self.assertEqual(result.returncode, 0, result.stderr)
+            failures[megabytes], wrong = map(int, result.stdout.split())
+            self.assertEqual(wrong, 0, f"with {megabytes} MB to spare")
+        self.assertGreater(sum(failures.values()), 0)
+        self.assertEqual(failures[2000], 0)
+
+    def test_missing_driver_compiler_or_memory(self) -> None:
+        self.write("x.br", SMALL)
+        self.succeed(FRESHET, "build", "x.br")
+        self.assertIn("out of memory", self.refuse("./x", "fail"))
+
+        self.env["LD_LIBRARY_PATH"] = str(self.folder)
+        self.write("libcuda.so.1", "")
+        self.assertRegex(self.refuse("./x", BRT_RUNTIME="cuda"), "'cuda' is unavailable.*libcuda")
+        self.assertEqual(self.succeed("./x", BRT_RUNTIME=""), "1.00 \n")
+
+        names = set(
+            re.findall(r'"(cu[A-Z]\w+)"', (ROOT / "src/devices/gpu/cuda_api.cpp").read_text())
+        )
+        stubs = "".join(
+            f"int {name}() {{ return 0; }}\n" for name in names if f"{name}(" not in DRIVER
+        )
+        self.write("driver.cpp", f'extern "C" {{ {DRIVER}{stubs} }}')
+        self.succeed("g++", "-shared", "-fPIC", "driver.cpp", "-o", "libcuda.so.1")
+        if "cuda:0" in self.succeed(FRESHET, "devices"):  # Hide the toolkit's behind a broken one.
+            shutil.copy(self.folder / "libcuda.so.1", self.folder / "libnvrtc.so.11.2")
+        self.assertRegex(self.succeed(FRESHET, "devices"), "cuda +unavailable: .*libnvrtc")
+        self.assertIn("libnvrtc", self.refuse("./x", BRT_RUNTIME="cuda"))
+        self.assertEqual(self.succeed("./x", BRT_RUNTIME=""), "1.00 \n")
+
+    @unittest.skipUnless(IS_SLOW_RUN, "needs 16 GB; set FRESHET_SLOW_TESTS=1")
+    def test_streams_past_two_to_the_31(self) -> None:
+        self.assertEqual(self.succeed(FRESHET, "run", HERE / "programs/past_2_to_the_31.br"), "0\n")
+
+
+if __name__ == "__main__":
+    unittest.main()
