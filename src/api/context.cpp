@@ -1,6 +1,7 @@
 #include "api/context.h"
 
 #include <fmt/core.h>
+#include <omp.h>
 #include <pthread.h>
 
 #include <chrono>
@@ -55,7 +56,7 @@ __attribute__((constructor(101))) void start_process() {
 }
 
 void report_late_faults() {
-    if (!thread_context) return;
+    if (!thread_context || thread_context->is_inherited) return;
     try {
         for (const auto& entry : thread_context->opened) {
             entry.second->wait();
@@ -64,6 +65,13 @@ void report_late_faults() {
     } catch (const runtime::Error& error) {
         end_with(error.what());
     }
+}
+
+// A child would wait for ever for OpenMP's threads, which it lacks. They start again when needed.
+void before_fork() { omp_pause_resource_all(omp_pause_soft); }
+
+void in_forked_child() {
+    if (thread_context) thread_context->is_inherited = true;
 }
 
 void end_thread(void* context) {
@@ -100,7 +108,13 @@ const RuntimePointer& Context::open(std::string_view name) {
     auto started = std::make_shared<runtime::Runtime>(offer.open(settings), settings);
     // After the device is open, so that this runs before its driver's own exit handlers.
     static std::once_flag once;
-    std::call_once(once, [] { std::atexit(report_late_faults); });
+    std::call_once(once, [] {
+        std::atexit(report_late_faults);
+        pthread_atfork(before_fork, nullptr, in_forked_child);
+    });
+    if (offer.name != "reference" && runtime::number_from_environment("FRESHET_CHECK", 0, 1) != 0) {
+        fmt::print(stderr, "freshet: warning: FRESHET_CHECK needs BRT_RUNTIME=reference\n");
+    }
     return opened[offer.name] = std::move(started);
 }
 

@@ -28,6 +28,8 @@ struct Context {
     RuntimePointer runtime;  ///< Null until it is first needed.
     /// Every runtime that this thread has used, by the name of its device.
     std::map<std::string, RuntimePointer> opened;
+    /// In a forked child: the queued calls are the parent's, so exit does not run them.
+    bool is_inherited = false;
 
     std::map<const KernelImage*, Restriction> restrictions;
     std::vector<UploadedTable> tables;  ///< The latest first.

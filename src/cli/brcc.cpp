@@ -138,6 +138,16 @@ bool is_foreign(const fs::path& header) {
     return fs::exists(header) && !host::is_generated(syntax::read_file(header));
 }
 
+/// The default output's name is the likeliest one for the user's own host code, too.
+void refuse_to_replace_own_code(const std::string& output) {
+    if (!is_foreign(output)) return;
+    const std::string text = syntax::read_file(output);
+    // The original compilers name themselves in a comment.
+    if (text.empty() || text.find("BRCC") != std::string::npos) return;
+    throw Failure(
+        fmt::format("'{}' was not written by brcc; delete it, or name the output with -o", output));
+}
+
 void write_plus_headers(const Request& request, const host::Translation& translation) {
     const fs::path header = request.prefix + ".h";
     if (is_foreign(header)) {
@@ -182,7 +192,8 @@ int run_brcc(std::span<char*> words) {
     if (source.extension() != ".br" && source.extension() != ".brh") {
         throw Failure(fmt::format("'{}' is neither a .br nor a .brh file", request.source));
     }
-    if (request.prefix.empty()) request.prefix = fs::path(source).replace_extension();
+    const bool is_named = !request.prefix.empty();
+    if (!is_named) request.prefix = fs::path(source).replace_extension();
     const std::string output = request.prefix + (source.extension() == ".br" ? ".cpp" : ".hpp");
 
     // Makefiles compile the result where it lands, with -I. and no other path.
@@ -203,6 +214,7 @@ int run_brcc(std::span<char*> words) {
     diagnostics.print();
     if (!translation || (request.warnings_are_errors && !diagnostics.all().empty())) return 1;
     if (request.only_checks) return 0;
+    if (!is_named) refuse_to_replace_own_code(output);
     syntax::write_file(output, translation->text);
     write_plus_headers(request, *translation);
     if (!request.depfile.empty()) write_depfile(request.depfile, output, translation->user_files);

@@ -41,7 +41,8 @@ int emit(const std::string& target, const std::string& file, const host::Command
     }
     diagnostics.print();
     fmt::print("{}", text);
-    return diagnostics.has_errors() || std::fflush(stdout) != 0;
+    if (std::fflush(stdout) != 0) throw host::Failure("cannot write to standard output");
+    return diagnostics.has_errors() ? 1 : 0;
 }
 
 }  // namespace freshet::cli

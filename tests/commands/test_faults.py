@@ -1,4 +1,4 @@
-"""Programs on a machine that lacks memory, a GPU's driver or its compiler."""
+"""Programs on a machine that lacks memory, a GPU's driver or its compiler; and ones that fork."""
 
 import re
 import shutil
@@ -12,6 +12,28 @@ int main(int argc, char **) {
     if (argc > 1) throw std::bad_alloc();
     fill(s);
     streamPrint(s);
+}"""
+
+FORKING = """#include <sys/wait.h>
+#include <unistd.h>
+kernel void bump(float a<>, out float r<>) { r = a + 1; }
+reduce void most(float a<>, reduce float r<>) { r = max(r, a); }
+int main() {
+    float a<1000000>, top;
+    bump(a, a);
+    most(a, top);
+    bump(a, a);
+    int status[2];
+    for (int computes = 0; computes < 2; computes++) {
+        if (fork() == 0) {
+            alarm(300);
+            if (computes) most(a, top);
+            exit(computes ? top : 0);
+        }
+        wait(&status[computes]);
+    }
+    most(a, top);
+    printf("%d %d %g\\n", status[0], WEXITSTATUS(status[1]), top);
 }"""
 
 # A driver of CUDA 1.0 with one card, for which no NVRTC can be found by its version.
@@ -42,6 +64,7 @@ class FaultTest(CommandTest):
         self.write("x.br", SMALL)
         self.succeed(FRESHET, "build", "x.br")
         self.assertIn("out of memory", self.refuse("./x", "fail"))
+        self.assertIn("BRT_RUNTIME=reference", self.call("./x", FRESHET_CHECK="1").stderr)
 
         self.env["LD_LIBRARY_PATH"] = str(self.folder)
         self.write("libcuda.so.1", "")
@@ -61,6 +84,10 @@ class FaultTest(CommandTest):
         self.assertRegex(self.succeed(FRESHET, "devices"), "cuda +unavailable: .*libnvrtc")
         self.assertIn("libnvrtc", self.refuse("./x", BRT_RUNTIME="cuda"))
         self.assertEqual(self.succeed("./x", BRT_RUNTIME=""), "1.00 \n")
+
+    def test_forked_children_do_not_hang(self) -> None:
+        self.write("x.br", FORKING)
+        self.assertEqual(self.succeed(FRESHET, "run", "x.br", FRESHET_THREADS="2"), "0 2 2\n")
 
     @unittest.skipUnless(IS_SLOW_RUN, "needs 16 GB; set FRESHET_SLOW_TESTS=1")
     def test_streams_past_two_to_the_31(self) -> None:
