@@ -28,8 +28,9 @@ private:
     const Word* visit(const Word* word) {
         if (word->is("{") || word->is("}")) {
             end_run();
-            depth_ += word->is("{") ? 1 : -1;
-            if (depth_ == 0) local_.clear();
+            blocks_.resize(word->is("{") ? blocks_.size() + 1
+                                         : std::max<size_t>(blocks_.size() - 1, 1));
+            if (blocks_.size() == 1) local_.clear();
         } else if (word->is_name() && !is_any_of(word[-1], ". ->")) {
             const FoundKernel* kernel = reading_.definition_of(word->text);
             if (kernel != nullptr && word[1].is("(")) return visit_call(*kernel->declaration, word);
@@ -42,12 +43,24 @@ private:
         const bool follows_type = word[-1].is(">") || word[-1].is("stream");
         const bool is_declared = word[1].is("<") ? !word[2].is(">") : follows_type;
         if (is_declared && !is_any_of(word[-1], "( ; && ||")) {
-            if (depth_ > 0) local_.try_emplace(word->text, count_++);
+            if (blocks_.size() > 1) local_.try_emplace(word->text, count_++);
             return;
         }
         const uint32_t number = number_of(word->text);
-        found_.exposed.insert(number);
+        if (exposes(word, number)) found_.exposed.insert(number);
         if (in_run_.contains(number)) end_run();
+    }
+
+    /// Copying to a stream needs nothing of it. Copying from it is probably rare, unless that is a
+    /// statement of a block whose calls use it.
+    bool exposes(const Word* word, uint32_t number) const {
+        const bool is_argument = word[-1].is("(") && word[-2].is_name();
+        if (!is_argument && !word[1].is(".")) return true;
+        const Word& action = is_argument ? word[-2] : word[2];
+        if (is_any_of(action, "streamRead read")) return false;
+        if (!is_any_of(action, "streamWrite streamPrint write")) return true;
+        return is_any_of(is_argument ? word[-3] : word[-1], "; { }") &&
+               blocks_.back().contains(number);
     }
 
     const Word* visit_call(const brook::KernelDeclaration& kernel, const Word* name) {
@@ -62,6 +75,7 @@ private:
             const uint32_t number = number_of(join_words(begin, end));
             call.arguments.push_back(number);
             if (is_stream) in_run_.insert(number);
+            if (is_stream) blocks_.back().insert(number);
             for (const Word* word = begin; end != begin + 1 && word != end; word++)
                 found_.exposed.insert({number, number_of(word->text)});
         }
@@ -83,7 +97,7 @@ private:
     Sequences found_;
     std::vector<WrittenCall> run_;
     std::set<uint32_t> in_run_;
-    int depth_ = 0;
+    std::vector<std::set<uint32_t>> blocks_{1};  // the streams of the calls in each open one
     uint32_t count_ = 0;
     std::map<std::string_view, uint32_t> local_;  // declared within the outermost braces
     std::map<std::string, uint32_t> global_;

@@ -15,7 +15,7 @@ struct WrittenCall {
 struct Sequences {
     /// Calls that follow each other in one block, with no other use of their streams between.
     std::vector<std::vector<WrittenCall>> runs;
-    /// The arguments that are not plain names, or that host code uses in some other way.
+    /// The arguments that are not plain names, or whose contents host code may often need.
     std::set<uint32_t> exposed;
 };
 

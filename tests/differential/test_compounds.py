@@ -71,6 +71,11 @@ static void run{number}(int ny, int nx, float a<>, float b<>, float row<>, int m
     show(rows, ny);
     show(columns, nx);
     show(same, ny * nx);
+    if (mode == 0) {{
+        std::vector<unsigned> bits(ny * nx);
+        streamWrite({late}, bits.data());
+        printf("%08x ", bits.back());
+    }}
 }}
 """
 
@@ -119,7 +124,8 @@ def random_function(rng, number):
     calls = [spell(rng.choice(CALLS)) for _ in range(rng.randint(1, 6))]
     calls.append(spell(rng.choice(ENDINGS)))
     aliased = rng.choice(["b", "b", "t"])
-    return FUNCTION.format(number=number, calls="\n        ".join(calls), aliased=aliased)
+    return FUNCTION.format(number=number, calls="\n        ".join(calls), aliased=aliased,
+                           late=rng.choice("tuv"))
 
 
 def random_program(seed, functions=24):
@@ -155,18 +161,20 @@ class Compounds(unittest.TestCase):
     def test_a_compound_is_used_only_while_no_one_needs_its_temporary(self):
         # Calls this small share a batch only as a compound.
         run = self.build(KERNELS + """
-            static void twice(float k, float a<>) {
+            static void twice(float k, float a<>, float* ones) {
                 float t<100>, u<100>, sum;
+                streamRead(t, ones);
                 scale(k, a, t);
                 add(t, a, u);
                 total(u, sum);
+                if (sum < 0) streamWrite(u, ones);
                 printf("%g\\n", sum);
             }
             int main() {
                 float a<100>, t<100>, u<100>, ones[100];
                 for (float& one : ones) one = 1;
                 streamRead(a, ones);
-                twice(2, a);
+                twice(2, a, ones);
                 if (ones[0] == 1) { lift(0, a, t); split(t, u, a); }
                 brook::finish();
                 streamWrite(t, ones);

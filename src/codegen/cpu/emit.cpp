@@ -23,6 +23,8 @@ constexpr InstructionSet kSets[] = {{"baseline", 4, "1"},
 
 /// A kernel of more instructions than this takes the compiler too long to optimise fully.
 constexpr size_t kHugeKernel = 14000;
+/// A variant for the calls that miss the guards is optimised fully up to this size.
+constexpr int kLargestRare = 160;
 
 /// A variant of a kernel, and the name of its functions.
 struct Function {
@@ -181,8 +183,10 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options,
             const bool is_exact =
                 std::ranges::none_of(variant.code, ir::is_approximate, &ir::Inst::op);
             const bool stops = efforts[k] != Effort::Full || (is_rare && is_exact);
+            const bool is_slighted = is_rare && (efforts[k] != Effort::Full ||
+                                                 estimate_size(Facts(variant)) > kLargestRare);
             functions.push_back({Facts(variant), fmt::format("{}_{}_{}", stem, k, index),
-                                 is_rare ? Effort::Least : efforts[k],
+                                 is_slighted ? Effort::Least : efforts[k],
                                  stops && is_chosen(Isa::kAvx2, options)});
             tables.add(table_row(functions.back(), options));
         }

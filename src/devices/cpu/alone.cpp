@@ -16,6 +16,8 @@ using runtime::Operand;
 /// Threads take small parts of a call whose elements may differ in cost, or that is long.
 constexpr int64_t kWorkOfAPart = 4'000'000;
 constexpr int64_t kMostPartsPerThread = 64;
+/// Then the cache lines that one row of a part reads are still there for the next.
+constexpr int64_t kTransposedWidth = 128;
 
 std::pair<char*, std::shared_ptr<runtime::Buffer>> allocate_line(ir::Scalar scalar,
                                                                  int64_t length) {
@@ -86,14 +88,21 @@ void LoneRunner::run_map(const Call& call) {
         flatten(bound_.planes);
         box.hi = {runtime::count(call.domain), 1, 1, 1};
     }
-    if (bound_.threads == 1) return bound_.entry(bound_.launch(box));
+    const int64_t width = traits.transposes ? kTransposedWidth : box.hi[0];
+    const auto run = [&](Box part) {
+        for (const int64_t end = part.hi[0]; part.lo[0] < end; part.lo[0] = part.hi[0]) {
+            part.hi[0] = std::min(part.lo[0] + width, end);
+            bound_.entry(bound_.launch(part));
+        }
+    };
+    if (bound_.threads == 1) return run(box);
     const int64_t most = traits.has_loops ? kMostPartsPerThread : 4;
     const int64_t parts =
         bound_.threads *
         std::clamp<int64_t>(engine_.work(call) / bound_.threads / kWorkOfAPart, 1, most);
     for_each_task(bound_.threads, parts, [&](int64_t part, int /*thread*/) {
         const Box slice = slice_of(box, part, parts);
-        if (!slice.empty()) bound_.entry(bound_.launch(slice));
+        if (!slice.empty()) run(slice);
     });
 }
 

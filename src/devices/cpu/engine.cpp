@@ -41,6 +41,7 @@ Traits find_traits(const runtime::Kernel& kernel, Isa isa) {
             const bool varies =
                 inst.relative[axis] == 0 || (dependences[inst.args[axis]] & ir::kOnX) != 0;
             if (axis > 0 && varies) read.takes_row_table = false;
+            if (axis > 0 && inst.relative[axis] == 0) traits.transposes = true;
         }
     }
     traits.has_loops = code.has(ir::Op::Loop);

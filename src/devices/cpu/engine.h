@@ -18,6 +18,7 @@ struct Traits {
     uint8_t positions = 0;  ///< A bit for each axis whose position it uses as a number.
     bool has_gathers = false;
     bool has_float_indices = false;
+    bool transposes = false;              ///< As x advances, a gather moves from row to row.
     std::optional<uint64_t> fingerprint;  ///< See Engine::fingerprint.
 
     struct Read {

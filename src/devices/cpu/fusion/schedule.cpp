@@ -11,6 +11,7 @@ using runtime::Value;
 
 /// Smaller calls find their data in the first caches anyway.
 constexpr int64_t kLeastFusedElements = 4096;
+constexpr int64_t kMostFusedTransposed = 1 << 17;
 constexpr int64_t kShortestBandAxis = 24;
 /// The elements that a kernel gets at a time, to repay starting it.
 constexpr int64_t kElementsOfAStride = 4096;
@@ -72,6 +73,10 @@ void Schedule::start(const Call& first) {
 const char* Schedule::find_refusal(const Call& call) const {
     if (runtime::count(call.region.extents()) > 4 * runtime::count(extents)) {
         return "it is much larger than the calls before it";
+    }
+    if (engine_.traits(*call.kernel).transposes && call.kernel->is_map() && call.domain[1] > 1 &&
+        runtime::count(call.region.extents()) > kMostFusedTransposed) {
+        return "a large transposition runs alone, in tiles";
     }
     if (call.kernel->reduces && (!Reduction::takes_pieces(call) ||
                                  call.writes()[0].base != nullptr || (wraps && axis == 0))) {
