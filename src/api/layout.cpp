@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "brook/detail/generated.hpp"
+#include "ir/rounding.h"
 #include "runtime/error.h"
 
 namespace freshet::api {
@@ -52,8 +53,6 @@ size_t add_field(Layout& layout, StreamType type, size_t offset) {
     }
     return offset;
 }
-
-size_t round_up(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
 Layout lay_out_as_struct(const StreamType* fields) {
     Layout layout;

@@ -193,6 +193,8 @@ AccessWalker::Coordinate AccessWalker::locate(const ir::Inst& access, size_t axi
         result.origin =
             is_rounded ? let("Index", "at", "fr_clamp_index({}, {})", term(operand.args[0]), end)
                        : let("Index", "at", "fr_clamp({}, {})", unclamped(access, axis), end);
+    } else if (access.op == Op::Gather && axis > 0 && keep_inside(access, axis)) {
+        result = {let("Index", "at", "{}", unclamped(access, axis)), Term{"fr_iota()"}};
     } else if (access.relative[axis] >= 0) {
         const Term from = position(access.relative[axis]);
         result.origin = let("Index", "at", "fr_min({}, {})", from, end);
@@ -252,15 +254,16 @@ std::string AccessWalker::far_arguments(const Place& place) const {
     return fmt::to_string(fmt::join(lanes, ", "));
 }
 
-/// Narrows the interior to where a shifted access needs no clamping on x, if that can be done.
-bool AccessWalker::keep_inside(const ir::Inst& access) {
-    const Value operand = coordinates(access)[0];
+/// Narrows the interior to where a coordinate that is x plus an offset needs no clamping, if that
+/// can be done.
+bool AccessWalker::keep_inside(const ir::Inst& access, size_t axis) {
+    const Value operand = coordinates(access)[axis];
     const Term offset = term(operand);
-    if (!is_interior_ || !facts_.is_shifted(access) || offset.level == Level::Trip) return false;
+    if (!is_interior_ || access.relative[axis] != 0 || offset.level == Level::Trip) return false;
     if (literal_offset(kernel_, operand).value_or(-1) < 0) {
         starts_.push_back({fmt::format("-(Index){}", offset), offset.level});
     }
-    ends_.push_back({fmt::format("{} + 1 - {}", last(access.index, 0), offset), offset.level});
+    ends_.push_back({fmt::format("{} + 1 - {}", last(access.index, axis), offset), offset.level});
     return true;
 }
 

@@ -73,7 +73,7 @@ private:
     std::optional<Term> is_far(uint32_t slot, const Place& place);
     std::string far_arguments(const Place& place) const;
     uint32_t model(uint32_t slot, bool of_same_size) const;
-    bool keep_inside(const ir::Inst& access);
+    bool keep_inside(const ir::Inst& access, size_t axis);
     void end_interior_if(const Term& condition);
 
     void gather(ir::Value value);
@@ -93,8 +93,10 @@ private:
     void access_array(ir::Value value);
     void barrier(ir::Value value);
 
-    std::set<ir::Value> gathered_;  // with an earlier component
-    std::vector<bool> is_logged_;   // by sink
+    std::vector<std::string> cells_;  // the variable that each cell of a frame holds, or ""
+    bool is_in_step_ = true;          // no barrier so far lies in a branch or a loop
+    std::set<ir::Value> gathered_;    // with an earlier component
+    std::vector<bool> is_logged_;     // by sink
     std::vector<ir::Scalar> sink_scalars_;
     std::vector<uint32_t> first_sink_;    // by parameter, for vouts
     std::vector<int64_t> furthest_rows_;  // by slot: the greatest literal offset from y

@@ -213,16 +213,17 @@ private:
         out_.add("is_waiting = false;");
         out_.add("for (Index x = start, k = 0; x < stop; x += kLanes, k++) {");
         if (workspace_bytes != 0) {
-            out_.line("char* const frame = workspace.bytes + {} + k * {};", shared_bytes_,
-                      frame_bytes);
+            out_.line("const Index kFrameBytes = {};", frame_bytes);
+            out_.line("char* frame = workspace.bytes + {} + k * kFrameBytes;", shared_bytes_);
         }
-        out_.add("int& resume_at = resume_points[k];");
-        out_.add("switch (resume_at) {");
+        out_.add("switch (resume_points[k]) {");
+        out_.add("case 0: goto barrier0;");
         out_.add("case -1: goto next_vector;");
         for (size_t k = 1; k <= barriers_.size(); k++) out_.line("case {0}: goto barrier{0};", k);
         out_.add("}");
+        out_.add("barrier0:;");
         append(out_, trip);
-        out_.add("resume_at = -1;");
+        out_.add("resume_points[k] = -1;");
         out_.add("next_vector:;");
         for (int k = 0; k < 3; k++) out_.add("}");
         return workspace_bytes;

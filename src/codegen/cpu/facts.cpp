@@ -1,6 +1,7 @@
 #include "codegen/cpu/facts.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace freshet::codegen::cpu {
 
@@ -133,6 +134,27 @@ std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
             return coordinate.args[k];
     }
     return std::nullopt;
+}
+
+bool counts_lanes(const Facts& facts, Value value) {
+    const ir::Inst* inst = &facts.kernel.code[value];
+    while (ir::is_integer(inst->type)) {
+        const std::vector<Value>& args = inst->args;
+        if (inst->op == Op::Position) return inst->index == 0;
+        if (inst->op == Op::And) {
+            const int64_t size = facts.kernel.group_size;
+            const ir::Inst& masked = facts.kernel.code[args[0]];
+            return masked.op == Op::Position && masked.index == 0 &&
+                   std::has_single_bit<uint64_t>(size) &&
+                   literal_offset(facts.kernel, args[1]) == size - 1;
+        }
+        const bool is_shift =
+            (inst->op == Op::Add || inst->op == Op::Sub) && !facts.varies(args[1]);
+        const bool is_reversed = inst->op == Op::Add && !facts.varies(args[0]);
+        if (!is_shift && !is_reversed && inst->op != Op::Convert) break;
+        inst = &facts.kernel.code[args[is_reversed ? 1 : 0]];
+    }
+    return false;
 }
 
 std::span<const Value> coordinates(const ir::Inst& access) {

@@ -48,6 +48,9 @@ Spread find_spread(const Facts& facts, const ir::Inst& gather);
 /// that.
 std::optional<ir::Value> find_flips(const Facts& facts, const ir::Inst& gather);
 
+/// Whether an integer certainly rises by 1 from each lane of a group to the next.
+bool counts_lanes(const Facts& facts, ir::Value value);
+
 /// The coordinates of a Gather or Scatter.
 std::span<const ir::Value> coordinates(const ir::Inst& access);
 

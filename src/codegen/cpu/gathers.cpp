@@ -122,7 +122,7 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
     const Term end = last(inst.index, 0);
     const Term offset = term(inst.args[0]);
     const std::string_view type = vector_type(inst.type);
-    if (keep_inside(inst)) return let(type, "read", "fr_load({} + ({}))", from, at);
+    if (keep_inside(inst, 0)) return let(type, "read", "fr_load({} + ({}))", from, at);
     if (tiling_.is_compact) return let(type, "read", "fr_load_clamped({}, {}, {})", from, at, end);
     const int width = columns_ * tiling_.lanes;
     const Term count = is_interior_ ? Term{std::to_string(width)}

@@ -68,7 +68,7 @@ void AccessWalker::scatter(Value value) {
     const ir::Inst& inst = kernel_.code[value];
     const size_t rank = coordinates(inst).size();
     const bool is_logged = is_logged_[inst.index];
-    const bool is_run = !is_logged && keep_inside(inst);
+    const bool is_run = !is_logged && facts_.is_shifted(inst) && keep_inside(inst, 0);
     const Place place = locate(inst, is_run ? 1 : 0, rank);
     std::string lanes = full_mask();
     std::string origin = is_run ? unclamped(inst, 0).text : place[0].origin.text;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/footprint.h"
+#include "ir/rounding.h"
 
 namespace freshet::codegen::gpu {
 
@@ -85,8 +86,5 @@ struct Grid {
     int64_t blocks = 0;
     std::array<int64_t, 16> numbers{};
 };
-
-inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-inline int64_t round_up(int64_t a, int64_t b) { return divide_up(a, b) * b; }
 
 }  // namespace freshet::codegen::gpu

@@ -40,6 +40,13 @@ bool prefers_squares(const Stage& stage) {
     });
 }
 
+/// Whether a gather moves from row to row as x advances.
+bool transposes(const Stage& stage) {
+    return std::ranges::any_of(stage.kernel->code, [](const ir::Inst& inst) {
+        return inst.op == Op::Gather && inst.relative[0] > 0 && inst.relative[1] == 0;
+    });
+}
+
 void place_flat_cells(Source& source, const MapLayout& layout) {
     Text& out = source.out;
     const std::string end = source.number(kMapEnd, "end");
@@ -201,6 +208,8 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
         layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
     }
     if (std::any_of(chain.stages.begin(), chain.stages.end(), prefers_squares)) layout.widest = 32;
+    // A warp then reads whole sectors down the columns, as well as writing them along the rows.
+    if (std::ranges::any_of(chain.stages, transposes)) layout.widest = 8;
     // Loops of unequal length waste the least in warps that are nearly square.
     if (last.has(Op::Loop) && !runs_in_lockstep(chain, chain.stages.back())) layout.widest = 8;
     layout.widest = std::min(layout.widest, layout.threads);

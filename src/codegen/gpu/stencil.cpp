@@ -174,7 +174,7 @@ TileSpan tile_span(const Stencil& stencil, const StencilLayout& layout, int axis
     // Stores start at whole sectors of 32 bytes, unless that wastes much of a narrow tile.
     const int width = layout.lanes * layout.cells;
     const int step = std::max(layout.cells, width >= 64 ? 8 : 2);
-    const int before = static_cast<int>(round_up(stencil.below[0], layout.cells));
+    const int before = round_up(stencil.below[0], layout.cells);
     return {before, (width - before - stencil.above[0]) / step * step};
 }
 

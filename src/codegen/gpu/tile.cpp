@@ -25,7 +25,7 @@ Tile::Tile(Source& source, const Stencil& stencil, const StencilLayout& layout)
             if (stencil.lines[line].axis == stencil.walk_axis && columns_[line] < 0)
                 columns_[line] = table_width_++;
         }
-        table_width_ = static_cast<int>(round_up(table_width_, 4));
+        table_width_ = round_up(table_width_, 4);
     }
 }
 

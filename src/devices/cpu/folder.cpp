@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "ir/analysis.h"
+#include "ir/rounding.h"
 
 namespace freshet::cpu {
 
@@ -13,8 +14,6 @@ namespace {
 
 constexpr int64_t kWide = 32;     // columns in the first fold of a piece that commutes
 constexpr int64_t kLongRun = 16;  // elements in each run of the first fold of one that does not
-
-int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 using Quad = uint32_t __attribute__((vector_size(16), aligned(4), may_alias));
 

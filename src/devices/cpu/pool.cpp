@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "devices/cpu/machine.h"
+#include "ir/rounding.h"
 #include "runtime/error.h"
 
 namespace freshet::cpu {
@@ -25,8 +26,6 @@ constexpr size_t kAlwaysKept = size_t{64} << 20;
 // cache sets.
 constexpr size_t kStagger = kPage + 5 * kAlignment;
 constexpr size_t kStaggers = 32;
-
-size_t round_up(size_t n, size_t multiple) { return (n + multiple - 1) / multiple * multiple; }
 
 /// Null if there is no room.
 std::shared_ptr<char> map_huge_pages(size_t bytes) {

@@ -128,8 +128,7 @@ std::vector<BufferPtr> Pointwise::interleave_records(const Call& call) {
                                                   : positions;
         if (reads < std::max(4 * elements, kLeastRecordReads) || elements > kLongestRecordStream)
             continue;
-        const size_t words =
-            record.slots.size() == 2 ? 2 : codegen::gpu::round_up(record.slots.size(), 4);
+        const size_t words = record.slots.size() == 2 ? 2 : round_up(record.slots.size(), 4);
         runtime::Transfer transfer{.element_bytes = 4 * words,
                                    .box = runtime::Box::of(first.value->extents)};
         try {

@@ -41,7 +41,7 @@ BufferPtr Pool::take(size_t bytes) {
 
 BufferPtr Pool::take_zeros(size_t bytes) {
     BufferPtr buffer = take(bytes);
-    driver_->clear(memory_of(buffer), codegen::gpu::round_up(bytes + 1, 4));
+    driver_->clear(memory_of(buffer), round_up(bytes + 1, 4));
     return buffer;
 }
 

@@ -10,7 +10,6 @@
 namespace freshet::devices::gpu {
 namespace {
 
-using codegen::gpu::divide_up;
 using runtime::Box;
 using runtime::Transfer;
 

@@ -19,6 +19,19 @@ FRESHET_HOT void fr_put_shared(Element* to, Ints offset, FRESHET_VECTOR value, M
     fr_store(to + offset[0], fr_select(mask, value, fr_load(to + offset[0])));
 }
 
+// The same and its converse for subscripts that are consecutive, but not yet clamped to `length`.
+template <class Element>
+FRESHET_HOT void fr_put_run(Element* to, Ints at, int length, FRESHET_VECTOR value, Mask mask) {
+    if (!fr_is_below(at[0], fr_max((Index)length - (kLanes - 1), 0LL)))
+        return fr_put(to, fr_clamp(at, fr_splat(length - 1)), value, mask);
+    fr_store(to + at[0], fr_select(mask, value, fr_load(to + at[0])));
+}
+template <class Element>
+FRESHET_HOT FRESHET_VECTOR fr_get_run(const Element* from, Ints at, int length) {
+    if (fr_is_below(at[0], fr_max((Index)length - (kLanes - 1), 0LL))) return fr_load(from + at[0]);
+    return fr_gather_called(from, fr_clamp(at, fr_splat(length - 1)));
+}
+
 FRESHET_INLINE char* fr_room(Tape& tape, Index bytes) {
     if (!FRESHET_LIKELY(tape.end - tape.next >= bytes)) tape.grow(tape, bytes);
     return tape.next;
@@ -83,11 +96,12 @@ FRESHET_INLINE void fr_write_all(Sink& sink, const Writes<Element>* writes, Inde
     unsigned everywhere = kEveryLane;
     for (Index k = 0; k < count; k++) everywhere &= writes[k].lanes;
     if (kCount != 0 && everywhere == kEveryLane) {
-        for (int i = 0; i < kLanes; i++) {
-            fr_write(writer, writes[0].origin + writes[0].offset[i], writes[0].value[i]);
-            if (kCount == 2)
-                fr_write(writer, writes[1].origin + writes[1].offset[i], writes[1].value[i]);
-        }
+        for (int i = 0; i < kLanes; i++)
+            for (int i = 0; i < kLanes; i++) {
+                fr_write(writer, writes[0].origin + writes[0].offset[i], writes[0].value[i]);
+                if (kCount == 2)
+                    fr_write(writer, writes[1].origin + writes[1].offset[i], writes[1].value[i]);
+            }
     } else if (kCount == 1) {
         for (unsigned lanes = writes->lanes; lanes != 0; lanes &= lanes - 1) {
             const int i = __builtin_ctz(lanes);

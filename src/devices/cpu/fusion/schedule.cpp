@@ -1,5 +1,6 @@
 #include "devices/cpu/fusion/schedule.h"
 
+#include "ir/rounding.h"
 #include "runtime/queue.h"
 
 namespace freshet::cpu {
@@ -20,8 +21,6 @@ constexpr size_t kMostSteps = 256;
 /// Beyond this reuse, main memory no longer matters; beyond the second, tiles are not worth it.
 constexpr double kAmpleReuse = 64;
 constexpr double kFairReuse = 12;
-
-int64_t round_up(int64_t n, int64_t multiple) { return n + (multiple - n % multiple) % multiple; }
 
 void raise(int64_t& value, int64_t least) { value = std::max(value, least); }
 
