@@ -42,16 +42,17 @@ bool has_views(const Chain& chain) {
                        [](const Plane& plane) { return plane.is_view; });
 }
 
-bool suits_vectors(const Chain& chain) {
+int count_scattered_gathers(const Chain& chain) {
+    int count = 0;
     for (const Stage& stage : chain.stages) {
         const std::vector<uint8_t> dependences = ir::find_dependences(*stage.kernel);
         for (ir::Value value = 0; value < dependences.size(); value++) {
             const ir::Inst& inst = stage.kernel->code[value];
             if (inst.op != Op::Gather || (dependences[value] & ir::kOnX) == 0) continue;
-            if (!follows_row(chain, stage, inst)) return false;
+            if (!follows_row(chain, stage, inst)) count++;
         }
     }
-    return true;
+    return count;
 }
 
 Coordinates Cells::position(std::string_view cell) const {

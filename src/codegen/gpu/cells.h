@@ -9,9 +9,9 @@ namespace freshet::codegen::gpu {
 bool uses_position(const Chain& chain);
 bool has_views(const Chain& chain);
 
-/// Whether neighbouring cells of a row should share a thread: every gather then either becomes a
-/// vector load or would not have been coalesced anyway.
-bool suits_vectors(const Chain& chain);
+/// The gathers that vary along a row and cannot become vector loads. With none, neighbouring cells
+/// should share a thread.
+int count_scattered_gathers(const Chain& chain);
 
 /// Before using it, a scheme declares arrays with an entry for each cell: `on`, false for a cell
 /// that does not exist; `at`, its index in the domain; and `x`, `y`, `z` and `w` up to the rank.

@@ -10,6 +10,9 @@ namespace {
 
 using ir::Op;
 
+/// For one thread. More at once only crowd the cache.
+constexpr int kMostScatteredLoads = 16;
+
 enum MapNumber : uint32_t {
     kMapShift = 1,  // log2 of the threads along x
     kMapAcross,     // blocks along x
@@ -203,6 +206,8 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     MapLayout layout;
     if (is_simple)
         layout.cells = instructions <= 200 && in_memory <= 16 ? 4 : instructions <= 400 ? 2 : 1;
+    const int scattered = count_scattered_gathers(chain);
+    if (layout.cells > 2 && layout.cells * scattered > kMostScatteredLoads) layout.cells = 2;
     if (!is_simple) layout.threads = 128;
     if (has_plenty && chain.stages.size() == 1 && runs_in_lockstep(chain, chain.stages[0])) {
         layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
@@ -216,7 +221,7 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     const bool is_whole = !chain.is_partial && !has_views(chain);
     layout.is_flat = is_whole && !uses_position(chain);
     layout.is_packed = is_whole && (layout.is_flat || chain.alignment >= layout.cells) &&
-                       !last.has(Op::Scatter) && (layout.cells == 1 || suits_vectors(chain));
+                       !last.has(Op::Scatter) && (layout.cells == 1 || scattered == 0);
     return layout;
 }
 

@@ -66,6 +66,8 @@ FRESHET_HOT void fr_note(Tape& log, Index origin, Ints offset, FRESHET_VECTOR va
 
 // Scatters
 
+FRESHET_INLINE void fr_mark(Marks* marks, Index at) { marks[at >> 6] |= (Marks)1 << (at & 63); }
+
 /// Writes single elements as a sink asks, with its state in registers.
 template <class Element, bool kHasMarks>
 struct Writer {
@@ -80,7 +82,7 @@ FRESHET_INLINE void fr_write(Writer<Element, kHasMarks>& writer, Index at, Eleme
         writer.lowest = fr_min(writer.lowest, at);
         writer.highest = fr_max(writer.highest, at);
     } else if (!writer.yields) {
-        writer.marks[at >> 6] |= (Marks)1 << (at & 63);
+        fr_mark(writer.marks, at);
     } else if (writer.marks[at >> 6] >> (at & 63) & 1) {
         return;
     }
@@ -124,14 +126,35 @@ FRESHET_INLINE void fr_carry_out(Sink& sink, const Writes<Element>* writes, Inde
     fr_write_all<false, kCount>(sink, writes, count);
 }
 
+/// Scatters every lane straight from the registers. A load among the stores might wait for them.
+template <class Element>
+FRESHET_INLINE void fr_scatter_apart(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value) {
+    Element elements[kLanes];
+    fr_store(elements, value);
+    Element* const to = (Element*)sink.plane + origin;
+    Marks* const marks = sink.marks;
+#define FRESHET_MARK(lane) fr_mark(marks, origin + offset[lane])
+#define FRESHET_WRITE(lane) to[offset[lane]] = elements[lane]
+    if (marks) {
+        FRESHET_EACH(FRESHET_MARK);
+    } else if (sink.is_contested) {
+        sink.lowest = fr_min(sink.lowest, origin + fr_least(offset)[0]);
+        sink.highest = fr_max(sink.highest, origin + ~fr_least(~offset)[0]);
+    }
+    FRESHET_EACH(FRESHET_WRITE);
+#undef FRESHET_WRITE
+#undef FRESHET_MARK
+}
+
 template <class Element>
 FRESHET_CALLED void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value,
                                unsigned lanes) {
-    if (lanes != kEveryLane || sink.yields || !fr_is_run(offset)) {
+    if (lanes != kEveryLane || sink.yields) {
         Writes<Element> writes;
         fr_fill(writes, origin, offset, value, lanes);
         return fr_carry_out<1>(sink, &writes, 1);
     }
+    if (!fr_is_run(offset)) return fr_scatter_apart<Element>(sink, origin, offset, value);
     const Index at = origin + offset[0];
     fr_store((Element*)sink.plane + at, value);
     sink.lowest = fr_min(sink.lowest, at);
