@@ -45,6 +45,11 @@ if [[ $kind == thread ]]; then
     export LD_LIBRARY_PATH=$build/openmp OMP_TOOL_LIBRARIES=$archer
 fi
 export FRESHET_SANITIZER=$kind FRESHET_THREADS=3 OMP_WAIT_POLICY=passive
-export ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
+# Following the thread-local storage of an OpenCL driver can crash g++ 12's leak checker.
+export ASAN_OPTIONS=exitcode=66:intercept_tls_get_addr=0
+# The benchmarks keep their host arrays until they exit.
+echo "leak:$root/bench/" >"$build/leaks"
+export LSAN_OPTIONS="suppressions='$build/leaks':print_suppressions=0"
+export UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
 export TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1
 exec ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --timeout 7200 -R "$tests" "${@:2}"

@@ -8,10 +8,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-# Runs a rank, and then prints the most memory that it used, in MB.
-MEASURE = """import resource, subprocess, sys
+# Runs a rank, and then prints the most memory that it used, in MB. It does so in one write, since the
+# ranks' output is interleaved.
+MEASURE = """import os, resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
-print("peak", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"""
+os.write(1, b"peak %d\\n" % (resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024))"""
 NOTE_PID = 'echo $$ > "rank$OMPI_COMM_WORLD_RANK.pid"; exec "$@"'
 
 
@@ -39,7 +40,7 @@ class Jobs(unittest.TestCase):
         ran = self.call("mpirun", "-n", "4", sys.executable, "-c", MEASURE, "./job", "large")
         self.assertIn("1056\n", ran.stdout)
         peaks = [int(peak) for peak in re.findall(r"peak (\d+)", ran.stdout)]
-        self.assertEqual(len(peaks), 4)
+        self.assertEqual(len(peaks), 4, ran.stdout + ran.stderr)
         self.assertLess(max(peaks), 512 / 4 + 128)
 
     def test_a_rank_that_dies_ends_the_job(self):

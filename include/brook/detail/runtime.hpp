@@ -10,7 +10,7 @@ class Runtime;
 /// Chooses this thread's device, unless it has one. An old GPU name leaves the choice to
 /// BRT_RUNTIME. A graphics context is an error.
 void initialize(const char* name = nullptr, void* context = nullptr);
-/// Also gives the device's name, and the size of stream that keeps it busy.
+/// Also gives the device's name, from malloc, and the size of stream that keeps it busy.
 void initialize(const char* name, void* context, char** description, int* min_threads);
 /// Waits for this thread's runtime and lets go of it. Its streams stay valid.
 void finalize();

@@ -1,5 +1,7 @@
 #include "devices/cpu/folder.h"
 
+#include <pthread.h>
+
 #include <bit>
 #include <cstring>
 #include <map>
@@ -76,8 +78,14 @@ const Fold& Fold::of(const runtime::Kernel& kernel) {
 }
 
 Folder& Folder::prepare(const BoundCall& bound, const Fold& fold, const Plane* planes) {
-    // Never destroyed, for the same reason.
-    thread_local Folder& folder = *new Folder;
+    // Unlike a thread_local, this is freed when its thread ends but not by exit().
+    static const pthread_key_t key = [] {
+        pthread_key_t made{};
+        pthread_key_create(&made, [](void* own) { delete static_cast<Folder*>(own); });
+        return made;
+    }();
+    if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new Folder);
+    Folder& folder = *static_cast<Folder*>(pthread_getspecific(key));
     folder.fold_ = &fold;
     folder.bound_ = &bound;
     folder.is_fed = false;

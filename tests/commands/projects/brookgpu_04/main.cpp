@@ -18,6 +18,7 @@ int main() {
     float3 sum;
     total(forces, sum);
     printf("%.1f %d %d %d\n", sum.x, OWN_HEADER, strlen(info) > 0, min_threads > 0);
+    free(info);
     show_blur();
     return 0;
 }
