@@ -56,7 +56,10 @@ bool JoinedCalls::match(const runtime::Kernel& compound, Batch calls) {
 bool JoinedCalls::is_safe(const runtime::Kernel& compound, Batch calls) const {
     const auto is_made_here = [&](const runtime::Value* value) {
         return value != nullptr && !value->buffer &&
-               std::ranges::find(calls, value->producer) != calls.end();
+               std::any_of(wires_.begin() + compound.reads, wires_.end(),
+                           [&](const Operand* written) {
+                               return written != nullptr && written->value == value;
+                           });
     };
     const bool has_float_indices = engine_.traits(compound).has_float_indices;
     for (size_t wire = 0; wire < wires_.size(); wire++) {
