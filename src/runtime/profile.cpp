@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kMostTraceEvents = 200'000;
 /// Batches with denormals that reach this fraction of the others' speed are not worth a report.
 constexpr double kSameSpeed = 0.8;
+/// Less work than this costs little, and the spare lanes after a short stream can raise the flag.
+constexpr double kLeastDenormalBytes = 1e5;
 
 double bytes_moved(const Call& call) {
     int64_t bytes = 0;
@@ -100,8 +102,8 @@ std::string Profile::denormal_advice() const {
     for (const auto& [names, group] : groups_) {
         const Work& slow = group.with_denormals;
         const Work& rest = group.without_denormals;
-        if (slow.batches == 0 || (rest.batches > 0 && slow.speed() > kSameSpeed * rest.speed()))
-            continue;
+        if (slow.bytes < kLeastDenormalBytes) continue;
+        if (rest.batches > 0 && slow.speed() > kSameSpeed * rest.speed()) continue;
         text += fmt::format("denormals in '{}': {} of {} batches, {:.3f} ms at {:.1f} GB/s", names,
                             slow.batches, group.all.batches, 1e3 * slow.seconds, slow.speed());
         if (rest.batches > 0) {

@@ -10,20 +10,22 @@ from support import FRESHET, CommandTest
 
 # Only the last element, which the last thread computes, can be a denormal.
 PROGRAM = """
-kernel void fill(float last, out float r<>) { r = instance().x == 999999 ? last : 1; }
+kernel void fill(float last, out float r<>) { r = instance().x == (1 << 20) - 1 ? last : 1; }
 kernel void halve(float a<>, out float r<>) { r = a * 0.5f; }
 kernel void twice(float a<>, out float r<>) { r = a + a; }
 int main(int argc, char **argv) {
-    float a<1000000>, b<1000000>, one<1>, x = 1;
-    streamRead(one, &x);
+    static float host[1 << 20];
+    float a<(1 << 20)>, b<(1 << 20)>, c<(1 << 20)>;
+    host[0] = 1;
+    streamRead(c, host);
     fill(atof(argv[1]), a);
     brook::finish();
     halve(a, b);
     brook::finish();
-    twice(one, one);
+    twice(c, c);
     brook::finish();
-    streamWrite(one, &x);
-    return x != 2;
+    streamWrite(c, host);
+    return host[0] != 2;
 }"""
 
 
