@@ -41,6 +41,8 @@ class Jobs(unittest.TestCase):
         self.assertIn("1056\n", ran.stdout)
         peaks = [int(peak) for peak in re.findall(r"peak (\d+)", ran.stdout)]
         self.assertEqual(len(peaks), 4, ran.stdout + ran.stderr)
+        if "FRESHET_SANITIZER" in os.environ:
+            self.skipTest("a sanitizer keeps freed memory")
         self.assertLess(max(peaks), 512 / 4 + 128)
 
     def test_a_rank_that_dies_ends_the_job(self):
