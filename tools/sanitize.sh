@@ -49,8 +49,8 @@ export GTEST_FILTER='-Vectors.*/clang'
 export FRESHET_SANITIZER=$kind FRESHET_THREADS=3 OMP_WAIT_POLICY=passive
 # Following the thread-local storage of an OpenCL driver can crash g++ 12's leak checker.
 export ASAN_OPTIONS=exitcode=66:intercept_tls_get_addr=0
-# The benchmarks keep their host arrays until they exit.
-echo "leak:$root/bench/" >"$build/leaks"
+# The benchmarks keep their host arrays until they exit, and PoCL's compiler leaks.
+printf 'leak:%s\n' "$root/bench/" libpocl libLLVM libclang-cpp >"$build/leaks"
 export LSAN_OPTIONS="suppressions='$build/leaks':print_suppressions=0"
 export UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
 # By design, kernels read lanes past the end of a row and discard them, and a scatter's threads
