@@ -24,7 +24,7 @@ constexpr InstructionSet kSets[] = {{"baseline", 4, "1"},
 /// A kernel of more instructions than this takes the compiler too long to optimise fully.
 constexpr size_t kHugeKernel = 14000;
 /// A variant for the calls that miss the guards is optimised fully up to this size.
-constexpr int kLargestRare = 160;
+constexpr size_t kLargestRare = 160;
 
 /// A variant of a kernel, and the name of its functions.
 struct Function {
@@ -60,6 +60,7 @@ using Functions = std::vector<const Function*>;
 
 constexpr size_t kBudget = 12000;  // in machine instructions
 constexpr size_t kBudgetOfCompounds = kBudget / 6;
+constexpr size_t kBudgetOfRare = kBudget / 12;
 
 size_t charge_for(size_t size) { return std::min(size, kBudget / 12) + 50; }
 
@@ -169,6 +170,7 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options,
     const std::string stem = fmt::format("fr_{:016x}", std::hash<std::string>()(printed));
 
     const std::vector<Effort> efforts = share_effort(kernels);
+    size_t left_for_rare = kBudgetOfRare;
     std::deque<Function> functions;
     Text tables;
     tables.add("namespace freshet { namespace cpu {");
@@ -183,8 +185,11 @@ Code emit(std::span<const ir::Variants> kernels, const Options& options,
             const bool is_exact =
                 std::ranges::none_of(variant.code, ir::is_approximate, &ir::Inst::op);
             const bool stops = efforts[k] != Effort::Full || (is_rare && is_exact);
-            const bool is_slighted = is_rare && (efforts[k] != Effort::Full ||
-                                                 estimate_size(Facts(variant)) > kLargestRare);
+            const size_t size = is_rare ? estimate_size(Facts(variant)) : 0;
+            const bool is_slighted =
+                is_rare && (efforts[k] != Effort::Full || size > kLargestRare ||
+                            charge_for(size) > left_for_rare);
+            if (is_rare && !is_slighted) left_for_rare -= charge_for(size);
             functions.push_back({Facts(variant), fmt::format("{}_{}_{}", stem, k, index),
                                  is_slighted ? Effort::Least : efforts[k],
                                  stops && is_chosen(Isa::kAvx2, options)});
