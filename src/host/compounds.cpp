@@ -233,6 +233,7 @@ codegen::cpu::Compounds choose_compounds(const Reading& reading,
     std::vector<Dataflow> flows;
     for (const std::vector<WrittenCall>& run : sequences.runs) {
         std::vector<const ir::Kernel*> code;
+        code.reserve(run.size());
         for (const WrittenCall& call : run)
             code.push_back(number_of(call) != kNoCall ? &kernels[number_of(call)].back() : nullptr);
         flows.emplace_back(run, code, sequences.exposed);
