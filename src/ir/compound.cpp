@@ -86,8 +86,16 @@ private:
             if (!kernel.slots[slot].written && !is_accumulator(k, slot))
                 to_.folded.push_back(passed_.at(member.wires[slot]));
         }
+        if (kernel.guards) inherit(*kernel.guards);
         to_.constant_words += kernel.constant_words;
         to_.members.push_back(std::move(member));
+    }
+
+    /// They hold wherever the member's variant was chosen, and code generators rely on them.
+    void inherit(const Guards& guards) {
+        Guards& own = to_.guards ? *to_.guards : to_.guards.emplace();
+        for (const uint32_t word : guards.whole) own.whole.push_back(to_.constant_words + word);
+        for (const uint32_t word : guards.one) own.one.push_back(to_.constant_words + word);
     }
 
     Value add(size_t k, const Member& member, Inst inst) {

@@ -22,6 +22,9 @@ kernel void slope(float g[][], float a<>, out float r<>) {
     float2 p = (indexof r).xy;
     r = 0.5f * (g[p + float2(1, 0)] - g[p - float2(0, 1)]) + frac(a + 0.01f * p.x);
 }
+kernel void ring(float k, iter float2 p<>, float g[][], float width, out float r<>) {
+    r = k * g[p] + 0.5f * g[p.y][fmod(p.x + 1.0f, width)];
+}
 kernel void round_off(float a<>, out uchar r<>) { r = (uchar)(int)(300.0f * a); }
 kernel void restore(uchar a<>, double k, out float r<>) { r = (float)(a * k); }
 kernel void pair(float a<>, float b<>, out float2 r<>) { r = float2(a * b, a - b); }
@@ -34,6 +37,7 @@ reduce void latest(float a<>, reduce float r<>) { r = a; }
 # In a call, i is an input, o an output and k a number.
 CALLS = ["scale(k, i, o);", "add(i, i, o);", "add(row, i, o);", "wave(k, i, i, o);", "split(i, o, o);",
          "lift(k, i, o);", "fill(k, o);", "unit(o);", "slope(i, i, o);",
+         "ring(k, where, i, (float)nx, o);",
          "round_off(i, bytes); restore(bytes, 0.003, o);", "pair(i, i, pairs); unpair(pairs, o);"]
 ENDINGS = ["", "add(i, i, b);", "total(i, sum);", "total(i, rows);", "total(i, columns);",
            "latest(i, sum);", "pair(i, i, pairs); largest(pairs, most);"]
@@ -58,6 +62,7 @@ static void fill_with_noise(float s<>, int count) {
 FUNCTION = """
 static void run{number}(int ny, int nx, float a<>, float b<>, float row<>, int mode) {{
     float t<ny, nx>, u<ny, nx>, v<ny, nx>, rows<ny, 1>, columns<1, nx>;
+    iter float2 where<ny, nx> = iter(float2(0, 0), float2(nx, mode == 4 ? 1 : ny));
     uchar bytes<ny, nx>;
     float2 pairs<ny, nx>;
     float sum = 0;
