@@ -1,10 +1,7 @@
 // What rank 0 tells a rank to do. All ranks run one program, so plain structs can be sent as bytes.
 #pragma once
 
-#include <cstring>
-#include <span>
-#include <vector>
-
+#include "runtime/bytes.h"
 #include "runtime/graph.h"
 
 namespace freshet::cluster {
@@ -69,48 +66,7 @@ struct LocalOperand {
     Id base;
 };
 
-class Script {
-public:
-    template <class... Items>
-    void add(Command command, const Items&... items) {
-        put(command);
-        (put(items), ...);
-    }
-
-    template <class T>
-    T take() {
-        T item;
-        std::memcpy(&item, &bytes[read_], sizeof item);
-        read_ += sizeof item;
-        return item;
-    }
-
-    template <class T>
-    std::vector<T> take_list() {
-        std::vector<T> items(take<size_t>());
-        for (T& item : items) item = take<T>();
-        return items;
-    }
-
-    bool is_finished() const { return read_ == bytes.size(); }
-
-    std::vector<char> bytes;
-
-private:
-    template <class T>
-    void put(const T& item) {
-        static_assert(std::is_trivially_copyable_v<T>);
-        bytes.resize(bytes.size() + sizeof item);
-        std::memcpy(&*(bytes.end() - sizeof item), &item, sizeof item);
-    }
-
-    template <class T>
-    void put(const std::vector<T>& items) {
-        put(items.size());
-        for (const T& item : items) put(item);
-    }
-
-    size_t read_ = 0;
-};
+/// Commands, each with its items.
+using Script = runtime::Bytes;
 
 }  // namespace freshet::cluster

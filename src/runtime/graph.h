@@ -7,6 +7,7 @@
 
 #include "brook/detail/kernel.hpp"
 #include "ir/footprint.h"
+#include "ir/scatters.h"
 #include "runtime/shape.h"
 
 namespace freshet::runtime {
@@ -23,7 +24,8 @@ struct Kernel {
     bool is_cheap = false;  ///< Computing an element again costs about as much as storing it.
     std::vector<uint8_t> is_loaded;          ///< By read slot: read only by Load.
     std::vector<uint32_t> addressing_words;  ///< See ir::find_addressing_words.
-    std::vector<const Kernel*> compounds;    ///< Those that start with it, the longest first.
+    ir::Scatters scattering;
+    std::vector<const Kernel*> compounds;  ///< Those that start with it, the longest first.
 
     /// Whether it only writes each output at its own position, with no groups.
     bool is_map() const { return !reduces && !scatters && !pushes && ir.group_size == 0; }
@@ -45,6 +47,8 @@ struct Value {
     /// Null until it is computed. Values with equal contents may share one.
     std::shared_ptr<Buffer> buffer;
     Call* producer = nullptr;  ///< While it has no buffer.
+    /// No other value of its runtime has had this number; or 0, for one made outside the queue.
+    int64_t serial = 0;
 
     /// The planner's: the `order` of the last call that reads it, or kOutlivesPlan.
     uint32_t last_use = 0;

@@ -17,6 +17,7 @@ HeldValue Queue::make_value(ir::Scalar scalar, const Extents& extents) {
     Value* value = reuse_or_add(spare_values_, all_values_);
     value->scalar = scalar;
     value->extents = extents;
+    value->serial = ++last_serial_;
     value->references = 1;
     value->is_current = value->is_wanted = false;
     return adopt(value);

@@ -64,6 +64,7 @@ private:
     std::deque<Call> all_calls_;
     std::vector<Value*> spare_values_;
     std::vector<Call*> spare_calls_;
+    int64_t last_serial_ = 0;
 };
 
 /// Calls `visit` with each value that `call` needs: its reads, then its bases.

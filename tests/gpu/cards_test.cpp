@@ -1,11 +1,14 @@
 // Runs on the first card of each driver, and compares with the CPU. A real GPU gets more cases than
 // OpenCL on a CPU, which is slow to compile.
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstring>
+#include <filesystem>
 #include <thread>
 
+#include "cache/cache.h"
 #include "devices/devices.h"
 #include "devices/gpu/drivers.h"
 #include "gpu/scenes.h"
@@ -126,6 +129,48 @@ TEST_P(Card, KeepsTheOrderOfReductions) {
 
 TEST_P(Card, LetsTheHighestPositionWinAScatter) {
     expect_as_cpu(scatters, {is_real() ? 1 << 20 : 5000, 1, 1, 1});
+}
+
+TEST_P(Card, RepeatsAScatterInOneLaunchUntilItsIndicesChange) {
+    for (const int64_t length : {5001, 9'000'001}) {
+        expect_as_cpu(repeated_scatters, {length, 1, 1, 1});
+        // Twice if they collide, or else until that is known; a large one is known at once.
+        const auto claims = std::ranges::count(notes_.launched, "brook_claim_gpu_place");
+        EXPECT_LE(claims, length == 5001 ? 10 : 8);
+    }
+}
+
+TEST(Cpu, RepeatsAScatterAsTheReferenceDoes) {
+    std::vector<Stage> stages;
+    for (const char* name : {"cpu", "reference"}) {
+        const runtime::Settings settings = {.threads = 3};
+        stages.emplace_back(
+            std::make_shared<runtime::Runtime>(devices::choose(name).open(settings), settings));
+        repeated_scatters(stages.back(), {100'001, 1, 1, 1});
+    }
+    EXPECT_TRUE(have_same_bytes(stages[0], stages[1]));
+}
+
+TEST_P(Card, GivesEachOfManySmallLaunchesItsOwnArguments) {
+    expect_as_cpu(many_small_calls, {3000, 1, 1, 1}, {});
+}
+
+TEST_P(Card, UsesStoredPlansOnlyWhereTheyHold) {
+    const std::string before = cache::default_root();
+    const std::filesystem::path root = testing::TempDir() + "plans-" + std::to_string(getpid());
+    setenv("FRESHET_CACHE_DIR", root.c_str(), 1);
+    const auto play = [&](const Extents& extents) {
+        expect_fused(periodic_stencils, extents, "32,2,8,2,0,0");
+        return notes_.compiled.size();
+    };
+    EXPECT_GT(play({200, 90, 1, 1}), 0);
+    EXPECT_FALSE(std::filesystem::is_empty(root / "plans"));
+    EXPECT_EQ(play({200, 90, 1, 1}), 0);
+    play({400, 95, 1, 1});
+    std::filesystem::remove_all(root / "gpu");
+    EXPECT_GT(play({200, 90, 1, 1}), 0);
+    std::filesystem::remove_all(root);
+    setenv("FRESHET_CACHE_DIR", before.c_str(), 1);
 }
 
 TEST_P(Card, KeepsTheOrderOfPushes) {

@@ -55,6 +55,13 @@ TEST(Headers, Cuda) {
             CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, CUDA_ERROR_OUT_OF_MEMORY,
             CU_STREAM_NON_BLOCKING, CU_EVENT_DISABLE_TIMING, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES}));
     EXPECT_EQ(cuda::kFunctionDynamicSharedLimit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    using Ours = cuda::KernelNode;
+    using Theirs = CUDA_KERNEL_NODE_PARAMS_v1;
+    EXPECT_EQ((Numbers{offsetof(Ours, blocks), offsetof(Ours, threads),
+                       offsetof(Ours, shared_bytes), offsetof(Ours, arguments), sizeof(Ours)}),
+              (Numbers{offsetof(Theirs, gridDimX), offsetof(Theirs, blockDimX),
+                       offsetof(Theirs, sharedMemBytes), offsetof(Theirs, kernelParams),
+                       sizeof(Theirs)}));
 #else
     GTEST_SKIP() << "cuda.h is not installed";
 #endif

@@ -136,8 +136,13 @@ void loops_over_records(Stage& stage, const Extents& extents) {
     Stage::call(images::gpu_attract, stage.noise({extents[0] / 2, 7, 1, 1}), bodies, 25, pull);
     stage.record(pull);
     const Stream twisted = stage.noise(extents);
-    Stage::call(images::gpu_twist, twisted, stage.noise(line(90), Scalar::F32, 2), 3, twisted);
-    stage.record(twisted);
+    // A table's interleaved copy serves again, but only until the table changes.
+    const Stream table = stage.noise(line(90), Scalar::F32, 2);
+    for (int turn = 0; turn < 3; turn++) {
+        if (turn == 2) table.assign(stage.noise(line(90), Scalar::F32, 2));
+        Stage::call(images::gpu_twist, twisted, table, 3, twisted);
+        stage.record(twisted);
+    }
 }
 
 void ordered_reductions(Stage& stage, const Extents& extents) {
@@ -169,6 +174,40 @@ void scatters(Stage& stage, const Extents& extents) {
     const Stream reversed = stage.zeros(line(length));
     Stage::call(images::gpu_reverse, stage.noise(line(length)), reversed);
     stage.record(reversed);
+}
+
+void repeated_scatters(Stage& stage, const Extents& extents) {
+    const int length = static_cast<int>(extents[0]);
+    const Stream slots = stage.zeros(extents, Scalar::I32);
+    const Stream table = stage.zeros(extents, Scalar::I32);
+    const auto place = [&](int modulus) {
+        for (int turn = 0; turn < 3; turn++) {
+            Stage::call(images::gpu_place, slots, modulus, table);
+            stage.runtime->finish();
+        }
+        stage.record(table);
+    };
+    Stage::call(images::gpu_fold, length, slots);
+    place(length);
+    // The same memory, with indices that now collide.
+    Stage::call(images::gpu_fold, length / 2, slots);
+    place(length);
+    Stage::call(images::gpu_fold, length, slots);
+    place(length);
+    place(length / 3);
+}
+
+void many_small_calls(Stage& stage, const Extents& extents) {
+    const Stream x = stage.noise(extents), y = stage.noise(extents);
+    const Stream shorter = stage.noise(line(extents[0] / 3));
+    for (int step = 0; step < 300; step++) {
+        for (int k = 0; k < (step % 3 == 0 ? 20 : 2); k++) {
+            const Stream& target = (step + k) % 5 == 0 ? shorter : y;
+            Stage::call(images::gpu_axpy, step * -0.001F, target, &target == &y ? x : shorter,
+                        target);
+        }
+        stage.record(step % 2 == 0 ? y : shorter);
+    }
 }
 
 void vouts(Stage& stage, const Extents& extents) {

@@ -61,6 +61,10 @@ void loops_over_records(Stage& stage, const Extents& extents);
 /// To one element, and along each axis that has several.
 void ordered_reductions(Stage& stage, const Extents& extents);
 void scatters(Stage& stage, const Extents& extents);
+/// With indices that stay for a few calls and then change. The length must not be a multiple of 7.
+void repeated_scatters(Stage& stage, const Extents& extents);
+/// So many small calls that a driver may start them in runs.
+void many_small_calls(Stage& stage, const Extents& extents);
 void vouts(Stage& stage, const Extents& extents);
 void views_of_structs(Stage& stage, const Extents& extents);
 

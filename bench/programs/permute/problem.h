@@ -1,6 +1,7 @@
-// Moves each value to the place that an index names. The indices are a shuffle.
+// Moves each value to the place that an index names. The indices are a shuffle. If they are
+// `fresh`, each pass first adds 1 to them, so that nothing is known of them from earlier passes.
 //
-// usage: permute [count] [passes]
+// usage: permute [count] [passes] [fresh]
 #pragma once
 
 #include <algorithm>
@@ -10,12 +11,14 @@
 
 struct Problem {
     int count, passes;
+    bool is_fresh;
     std::vector<float> values;
     std::vector<int> places;
 
     Problem(int argc, char** argv)
         : count(argument(argc, argv, 1, 1000)),
           passes(argument(argc, argv, 2, 2)),
+          is_fresh(argc > 3),
           values(noise(count)),
           places(count) {
         std::iota(places.begin(), places.end(), 0);

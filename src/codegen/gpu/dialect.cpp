@@ -67,6 +67,7 @@ typedef unsigned long long fr_ulong;
 #define FR_BLOCK ((unsigned)blockIdx.x)
 #define fr_barrier() __syncthreads()
 #define fr_atomic_add atomicAdd
+#define fr_atomic_or atomicOr
 #define fr_atomic_min atomicMin
 #define fr_atomic_max32 atomicMax
 #define fr_atomic_max64 atomicMax
@@ -94,6 +95,7 @@ typedef ulong fr_ulong;
 #define FR_BLOCK ((unsigned)get_group_id(0))
 #define fr_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define fr_atomic_add atomic_add
+#define fr_atomic_or atomic_or
 #define fr_atomic_min atomic_min
 #define fr_atomic_max32 atomic_max
 #define fr_atomic_max64 atom_max

@@ -8,6 +8,7 @@
 #include "codegen/gpu/map.h"
 #include "codegen/gpu/reduce.h"
 #include "codegen/walker.h"
+#include "ir/scatters.h"
 
 namespace freshet::codegen::gpu {
 namespace {
@@ -47,7 +48,7 @@ std::vector<Program> typical_programs(const ir::Kernel& kernel, const Target& ta
     const bool pushes = kernel.has(ir::ParamKind::Vout);
     if (pushes) programs.push_back(emit_compact(chain, target, choose_compact_layout(chain)));
     const MapLayout layout = choose_map_layout(chain);
-    if (analyse_scatters(kernel).distinct_rank < chain.rank) {
+    if (ir::analyse_scatters(kernel).may_collide((1 << chain.rank) - 1)) {
         programs.push_back(emit_map(chain, target, layout, ScatterPass::Claim));
         programs.push_back(emit_map(chain, target, layout, ScatterPass::Write));
     } else if (!pushes || kernel.has(ir::Op::Store) || kernel.has(ir::Op::Scatter)) {

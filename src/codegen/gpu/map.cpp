@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "codegen/gpu/cells.h"
+#include "ir/scatters.h"
 
 namespace freshet::codegen::gpu {
 namespace {
@@ -22,17 +23,6 @@ enum MapNumber : uint32_t {
     kMapCorner,
     kMapSpan = kMapCorner + kAxes,
 };
-
-/// The rank up to which a Scatter sends distinct positions to distinct elements.
-int distinct_rank(const ir::Kernel& kernel, const ir::Inst& scatter) {
-    int followed = 0;
-    for (size_t axis = 0; axis + 1 < scatter.args.size(); axis++) {
-        if (scatter.relative[axis] >= 0 && literal_of(kernel, scatter.args[axis + 1])) {
-            followed |= 1 << scatter.relative[axis];
-        }
-    }
-    return std::countr_one(static_cast<unsigned>(followed));
-}
 
 /// Whether threads in different rows are likely to read the same memory.
 bool prefers_squares(const Stage& stage) {
@@ -124,67 +114,38 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
     out.add("}");
 }
 
-void write_scatter(Source& source, ScatterPass pass, uint32_t plane, int owners,
+/// Of the slots that have one pattern, only the one that `leads` notes its writes.
+void write_scatter(Source& source, ScatterPass pass, uint32_t plane, int pattern, bool leads,
                    const Coordinates& at, const std::string& value) {
     Text& out = source.out;
     out.line("const fr_uint to = {};", source.index(plane, at));
-    if (pass == ScatterPass::Direct) return out.line("{}[to] = {};", source.plane(plane), value);
-    const bool is_wide = source.chain.is_wide;
-    const std::string owner =
-        source.own_buffer(kFirstOwnersBuffer + owners, fmt::format("owners{}", owners),
-                          is_wide ? "fr_ulong" : "unsigned");
-    if (pass == ScatterPass::Claim) {
-        return out.line("fr_atomic_max{}({} + to, (fr_uint)at[e] + 1);", is_wide ? 64 : 32, owner);
+    const bool is_wide = source.chain.is_wide && pass != ScatterPass::Trial;
+    const auto owners = [&] {
+        return source.own_buffer(kFirstOwnersBuffer + pattern, fmt::format("owners{}", pattern),
+                                 is_wide ? "fr_ulong" : "unsigned");
+    };
+    const auto collided = [&] {
+        return fmt::format("if (*{0} == 0) *{0} = 1;",
+                           source.own_buffer(kCollisionBuffer, "collided", "unsigned"));
+    };
+    if (pass == ScatterPass::Write) {
+        out.line("if ({}[to] == (fr_uint)at[e] + 1) {}[to] = {};", owners(), source.plane(plane),
+                 value);
+        return out.line("else {}", collided());
     }
-    out.line("if ({}[to] == (fr_uint)at[e] + 1) {}[to] = {};", owner, source.plane(plane), value);
-    out.line("else if (*{0} == 0) *{0} = 1;",
-             source.own_buffer(kCollisionBuffer, "collided", "unsigned"));
+    if (pass != ScatterPass::Claim) out.line("{}[to] = {};", source.plane(plane), value);
+    if (pass == ScatterPass::Direct || !leads) return;
+    if (pass == ScatterPass::Claim) {
+        return out.line("fr_atomic_max{}({} + to, (fr_uint)at[e] + 1);", is_wide ? 64 : 32,
+                        owners());
+    }
+    // Neighbours have their bits in neighbouring words, because atomics on one word take turns.
+    out.add("const unsigned bit = 1u << (to >> 5 & 31);");
+    out.line("if (fr_atomic_or({} + (to >> 10 << 5 | (to & 31)), bit) & bit) {}", owners(),
+             collided());
 }
 
 }  // namespace
-
-Scatters analyse_scatters(const ir::Kernel& kernel) {
-    Scatters found{.owners = std::vector<int>(kernel.slots.size(), -1), .distinct_rank = kAxes};
-    // For each slot, where its Scatters stand and what they write to.
-    std::map<uint32_t, std::vector<std::vector<int64_t>>> targets;
-    std::vector<ir::Value> roots;
-    std::vector<ir::Value> open;
-    int64_t block = 0;
-    for (ir::Value value = 0; value < kernel.code.size(); value++) {
-        const ir::Inst& inst = kernel.code[value];
-        if (inst.op >= Op::If) block++;
-        if (inst.op == Op::If || inst.op == Op::Loop) open.push_back(value);
-        if (inst.op == Op::EndIf || inst.op == Op::EndLoop) open.pop_back();
-        if (inst.op != Op::Scatter) continue;
-        std::vector<int64_t> target = {block, kernel.slots[inst.index].param};
-        target.insert(target.end(), inst.relative.begin(), inst.relative.end());
-        target.insert(target.end(), inst.args.begin() + 1, inst.args.end());
-        auto& list = targets[inst.index];
-        if (!list.empty() && !std::equal(target.begin() + 1, target.end(), list[0].begin() + 1)) {
-            found.distinct_rank = 0;
-        }
-        list.push_back(std::move(target));
-        found.distinct_rank = std::min(found.distinct_rank, distinct_rank(kernel, inst));
-        roots.insert(roots.end(), inst.args.begin() + 1, inst.args.end());
-        roots.insert(roots.end(), open.begin(), open.end());
-    }
-    std::map<std::vector<std::vector<int64_t>>, int> numbers;
-    for (const auto& [slot, list] : targets) {
-        found.owners[slot] = numbers.emplace(list, numbers.size()).first->second;
-    }
-    const std::vector<bool> decides = ir::slice(kernel, ir::Structure(kernel), std::move(roots));
-    for (ir::Value value = 0; value < kernel.code.size(); value++) {
-        const ir::Inst& inst = kernel.code[value];
-        if (!decides[value]) continue;
-        if (inst.op == Op::Load || inst.op == Op::Gather || inst.op == Op::LocalLoad) {
-            found.is_static = false;
-        } else if (inst.op == Op::Constant) {
-            found.words.push_back(inst.index);
-            if (inst.type == ir::Type::F64) found.words.push_back(inst.index + 1);
-        }
-    }
-    return found;
-}
 
 MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     const ir::Kernel& last = *chain.stages.back().kernel;
@@ -237,10 +198,13 @@ Program emit_map(const Chain& chain, const Target& target, const MapLayout& layo
     }
     cells.load(chain.stages.size());
     const Stage& last = chain.stages.back();
-    const std::vector<int> owners = analyse_scatters(*last.kernel).owners;
+    const auto targets = ir::analyse_scatters(*last.kernel).targets;
     Bindings bindings;
     bindings.scatter = [&](uint32_t slot, const Coordinates& at, const std::string& value) {
-        write_scatter(source, pass, last.planes[slot], owners[slot], at, value);
+        const int pattern = targets[slot].pattern;
+        const auto leader = std::ranges::find(targets, pattern, &ir::Scatters::Target::pattern);
+        write_scatter(source, pass, last.planes[slot], pattern, leader == targets.begin() + slot,
+                      at, value);
     };
     for (uint32_t stage = 0; stage < chain.stages.size(); stage++) cells.compute(stage, bindings);
     if (pass != ScatterPass::Claim) cells.store(chain.stages.size());

@@ -11,25 +11,16 @@ namespace freshet::codegen::gpu {
 /// zeros, one more than the highest position that writes each element.
 enum class ScatterPass : uint8_t {
     Direct,  // there is no scatter, or no two positions write one element
+    Trial,   // as Direct, but sets the word in kCollisionBuffer if an element is written twice
     Claim,
-    Write,  // also sets the word in kCollisionBuffer if any position lost
+    Write,  // sets that word if any position lost
 };
 
 constexpr uint32_t kCollisionBuffer = 1;
-/// Owners have 64 bits in a wide chain, else 32, and lie like the scatter's whole plane.
+/// There is one for each of ir::Scatters' patterns. Owners have 64 bits in a wide chain, else 32,
+/// and lie like the scatter's whole plane. For a Trial it holds zeros, a bit for each element.
 constexpr uint32_t kFirstOwnersBuffer = 2;
-
-/// What can be told about a kernel's scatters without running it.
-struct Scatters {
-    /// By slot, the number of its owners plane, or -1. Slots that are written alike share one.
-    std::vector<int> owners;
-    /// No two positions write one element, in a domain of up to this rank.
-    int distinct_rank = 0;
-    /// Whether the elements written depend only on sizes and on the constant words in `words`.
-    bool is_static = true;
-    std::vector<uint32_t> words;
-};
-Scatters analyse_scatters(const ir::Kernel& kernel);
+constexpr int64_t trial_bytes(int64_t elements) { return round_up(elements, 1024) / 8; }
 
 /// How elements are dealt to threads.
 struct MapLayout {

@@ -117,7 +117,7 @@ std::vector<runtime::Pushed> LoneRunner::run(const Call& call) {
         } else if (call.kernel->pushes) {
             pushed = run_compaction(bound_, allocate_line);
         } else {
-            run_scatter(bound_);
+            run_scatter(bound_, collisions_);
         }
     } catch (const std::bad_alloc&) {
         outputs_.clear();

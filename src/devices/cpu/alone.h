@@ -18,6 +18,7 @@ private:
 
     Engine& engine_;
     BoundCall bound_;
+    runtime::CollisionLog collisions_;
     std::vector<runtime::Value*> donors_;
     std::vector<std::shared_ptr<runtime::Buffer>> outputs_;
 };

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "brook/detail/cpu_abi.hpp"
+#include "runtime/collisions.h"
 #include "runtime/device.h"
 
 namespace freshet::cpu {
@@ -60,7 +61,7 @@ private:
 // every thread of the OpenMP team already has.
 void run_reduction(const BoundCall& bound);
 /// For a kernel that scatters or has groups.
-void run_scatter(const BoundCall& bound);
+void run_scatter(const BoundCall& bound, runtime::CollisionLog& log);
 /// `allocate` gives the memory of a rank-1 plane of the given type and length, and its buffer.
 using AllocateLine = std::pair<char*, std::shared_ptr<runtime::Buffer>> (*)(ir::Scalar, int64_t);
 std::vector<runtime::Pushed> run_compaction(const BoundCall& bound, AllocateLine allocate);

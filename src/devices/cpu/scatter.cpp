@@ -3,41 +3,19 @@
 // Each thread runs its own stretch of positions in order, and writes straight to the plane. That is
 // the result unless two threads wrote one element. The cheap way to rule this out is that their
 // writes fall in separate ranges; the sure way is to mark each element written. If one has two
-// marks the call runs again, and each thread leaves alone what a later stretch marked.
+// marks the call runs again, and each thread leaves alone what a later stretch marked. A later
+// call with the same indices has the same stretches, and need not look again.
 #include <algorithm>
 #include <utility>
 
 #include "devices/cpu/sinks.h"
 #include "devices/cpu/team.h"
-#include "ir/analysis.h"
 
 namespace freshet::cpu {
 
 namespace {
 
-/// Whether no two positions can write to one element of `slot`: on each axis that the call spans,
-/// all its scatters have one coordinate that is the position plus the same constant.
-bool is_one_to_one(const runtime::Call& call, uint32_t slot,
-                   const std::vector<uint8_t>& dependences) {
-    const std::vector<ir::Inst>& code = call.kernel->ir.code;
-    const auto writes = [&](const ir::Inst& inst) {
-        return inst.op == ir::Op::Scatter && inst.index == slot;
-    };
-    const auto first = std::ranges::find_if(code, writes);
-    if (first == code.end()) return true;
-    for (int axis = 0; axis < ir::kAxes; axis++) {
-        if (call.region.extents()[axis] == 1) continue;
-        const size_t k = std::ranges::find(first->relative, axis) - first->relative.begin();
-        if (k == ir::kAxes || (dependences[first->args[k + 1]] & (ir::kOnPosition | ir::kOnTrip)))
-            return false;
-        const auto differs = [&](const ir::Inst& inst) {
-            return writes(inst) &&
-                   (inst.relative[k] != axis || inst.args[k + 1] != first->args[k + 1]);
-        };
-        if (std::ranges::any_of(code, differs)) return false;
-    }
-    return true;
-}
+using runtime::Collisions;
 
 /// Whether the call overwrites something that it reads, and so can run only once.
 bool runs_in_place(const BoundCall& bound) {
@@ -57,7 +35,8 @@ struct Contested {
 
 class Scatter {
 public:
-    explicit Scatter(const BoundCall& bound) : bound_(bound), units_(bound) {}
+    Scatter(const BoundCall& bound, runtime::CollisionLog& log)
+        : bound_(bound), log_(log), units_(bound) {}
 
     void run() {
         if (is_worth_threads(bound_)) {
@@ -75,19 +54,26 @@ private:
     /// Returns whether it could finish the call.
     bool run_contested() try {
         const runtime::Call& call = *bound_.call;
-        // A kernel whose ranges have overlapped will probably do so again.
-        static std::atomic<const runtime::Kernel*> tangled[64];
-        std::atomic<const runtime::Kernel*>& memory = tangled[call.kernel->id % std::size(tangled)];
-        if (memory != call.kernel) {
+        Collisions& known = log_.find(call);
+        if (known == Collisions::None) {
+            contested_.clear();
             run_stretches(bound_.threads, Tracking::Ranges);
-            if (are_ranges_apart()) return true;
-            memory = call.kernel;
+            return true;
+        }
+        if (!log_.tangled.contains(call.kernel)) {
+            run_stretches(bound_.threads, Tracking::Ranges);
+            if (are_ranges_apart()) {
+                known = Collisions::None;
+                return true;
+            }
+            log_.tangled.insert(call.kernel);
         }
         const auto steps = static_cast<int64_t>(call.kernel->ir.code.size());
         if (words_ > runtime::count(call.region.extents()) * steps) return false;
         marks_.resize(bound_.threads);
         run_stretches(bound_.threads, Tracking::Marks);
-        if (hand_down_marks()) run_stretches(bound_.threads, Tracking::Yielding);
+        known = hand_down_marks() ? Collisions::Some : Collisions::None;
+        if (known == Collisions::Some) run_stretches(bound_.threads, Tracking::Yielding);
         return true;
     } catch (const std::bad_alloc&) {
         return false;  // One thread needs no marks.
@@ -95,9 +81,9 @@ private:
 
     void find_contested() {
         const runtime::Call& call = *bound_.call;
-        const std::vector<uint8_t> dependences = ir::find_dependences(call.kernel->ir);
+        const uint8_t axes = runtime::spanned_axes(call);
         for (uint32_t slot = call.kernel->reads; slot < bound_.planes.size(); slot++) {
-            if (is_one_to_one(call, slot, dependences)) continue;
+            if ((axes & ~call.kernel->scattering.targets[slot].separating_axes) == 0) continue;
             const Plane& plane = bound_.planes[slot];
             int64_t bytes = 0;
             for (int axis = 1; axis < ir::kAxes; axis++)
@@ -157,6 +143,7 @@ private:
     }
 
     const BoundCall& bound_;
+    runtime::CollisionLog& log_;
     const Units units_;
     std::vector<Contested> contested_;
     int64_t words_ = 0;
@@ -165,6 +152,6 @@ private:
 
 }  // namespace
 
-void run_scatter(const BoundCall& bound) { Scatter(bound).run(); }
+void run_scatter(const BoundCall& bound, runtime::CollisionLog& log) { Scatter(bound, log).run(); }
 
 }  // namespace freshet::cpu

@@ -87,7 +87,7 @@ public:
             least = time;
         }
         if (best.calls < window_.calls.size()) {
-            best.reason = best.calls == limit_ ? obstacle_ : "a longer chain would not be faster";
+            best.cut = best.calls == limit_ ? obstacle_ : Cut::NoGain;
         }
         return best;
     }
@@ -148,12 +148,11 @@ private:
             suits_stencils = suits_stencils && !reduces && !reading.has_loop && !may_fault &&
                              chain_.rank <= codegen::gpu::kStencilAxes;
             if (link == Link::Anywhere) {
-                obstacle_ = "it gathers from further than the neighbours of its position";
+                obstacle_ = Cut::FarGather;
             } else if (!is_pointwise && !suits_stencils) {
-                obstacle_ = reduces ? "a reduction cannot close a chain of stencils"
-                                    : "a chain of stencils takes no loop of unknown length";
+                obstacle_ = reduces ? Cut::Reduction : Cut::Loop;
             }
-            if (obstacle_ != nullptr) return;
+            if (obstacle_ != Cut::NoMoreCalls) return;
             limit_ = calls;
             if (calls == 1) {
                 options_.push_back({1, {}, unfused_[1]});
@@ -162,8 +161,8 @@ private:
             } else if (calls % period == 0 || calls == window_.calls.size() || stencils_.only) {
                 misses = add_stencil(calls) ? 0 : misses + period;
             }
-            if (misses >= 6) obstacle_ = "a longer chain would not be faster";
-            if (may_fault) obstacle_ = "the call before it must check its float indices";
+            if (misses >= 6) obstacle_ = Cut::NoGain;
+            if (may_fault) obstacle_ = Cut::FloatIndex;
         }
     }
 
@@ -210,10 +209,21 @@ private:
     std::vector<Choice> options_;
     double best_stencil_share_ = INFINITY;
     size_t limit_ = 1;
-    const char* obstacle_ = nullptr;
+    Cut obstacle_ = Cut::NoMoreCalls;
 };
 
 }  // namespace
+
+const char* describe(Cut cut) {
+    switch (cut) {
+        case Cut::NoGain: return "a longer chain would not be faster";
+        case Cut::FarGather: return "it gathers from further than the neighbours of its position";
+        case Cut::Reduction: return "a reduction cannot close a chain of stencils";
+        case Cut::Loop: return "a chain of stencils takes no loop of unknown length";
+        case Cut::FloatIndex: return "the call before it must check its float indices";
+        default: return nullptr;
+    }
+}
 
 void describe_stencil(const Window& window, size_t calls, Chain& chain) {
     window.numbering.describe(window.calls.first(calls), chain);

@@ -6,12 +6,17 @@
 
 namespace freshet::devices::gpu {
 
+/// Why a chain is no longer.
+enum class Cut : uint8_t { NoMoreCalls, NoGain, FarGather, Reduction, Loop, FloatIndex };
+/// For the profile; null for NoMoreCalls.
+const char* describe(Cut cut);
+
 struct Choice {
     size_t calls = 1;
     std::optional<codegen::gpu::StencilPlan> stencil;  ///< Otherwise they are pointwise.
     double unfused_seconds = 0;
     double saved_seconds = 0;
-    const char* reason = nullptr;  ///< Why not more; null if no more were offered.
+    Cut cut = Cut::NoMoreCalls;
 };
 
 /// Calls over one whole domain, with no views. Only the last may be a reduction.

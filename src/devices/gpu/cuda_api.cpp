@@ -73,6 +73,13 @@ Api load_api(Dialect dialect) {
     bind(api.retain_context, "cuDevicePrimaryCtxRetain", nullptr);
     bind(api.set_context, "cuCtxSetCurrent", nullptr);
     bind(api.set_function_attribute, "cuFuncSetAttribute", nullptr);
+    bind(api.create_graph, "cuGraphCreate", nullptr);
+    bind(api.add_node, "cuGraphAddKernelNode", nullptr);
+    bind(api.instantiate, "cuGraphInstantiate_v2", nullptr);
+    bind(api.update_node, "cuGraphExecKernelNodeSetParams", nullptr);
+    bind(api.launch_graph, "cuGraphLaunch", nullptr);
+    bind(api.destroy_executable, "cuGraphExecDestroy", nullptr);
+    bind(api.destroy_graph, "cuGraphDestroy", nullptr);
     bind(api.describe_cuda, "cuGetErrorString", nullptr);
     bind(api.set_device, nullptr, "hipSetDevice");
     bind(api.describe_hip, nullptr, "hipGetErrorString");

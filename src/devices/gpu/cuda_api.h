@@ -34,6 +34,16 @@ constexpr Attributes kCudaAttributes = {75, 76, 16, 10, 13, 36, 37, 38, 39, 97, 
 /// HIP's limits for a block are also those of a compute unit.
 constexpr Attributes kHipAttributes = {23, 61, 63, 87, 5, 60, 59, 19, 57, 74, 74, 71};
 
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct KernelNode {
+    Handle function;
+    unsigned blocks[3];
+    unsigned threads[3];
+    unsigned shared_bytes;
+    void** arguments;
+    void** extra;
+};
+
 struct Api {
     /// Loads and starts the driver, once. Throws runtime::Error if that fails.
     static const Api& get(Dialect dialect);
@@ -76,6 +86,15 @@ struct Api {
     Status (*retain_context)(Handle* context, int device);
     Status (*set_context)(Handle context);
     Status (*set_function_attribute)(Handle function, int attribute, int value);
+    Status (*create_graph)(Handle* graph, unsigned flags);
+    Status (*add_node)(Handle* node, Handle graph, const Handle* after, size_t count,
+                       const KernelNode* description);
+    Status (*instantiate)(Handle* executable, Handle graph, Handle* culprit, char* log,
+                          size_t log_bytes);
+    Status (*update_node)(Handle executable, Handle node, const KernelNode* description);
+    Status (*launch_graph)(Handle executable, Handle stream);
+    Status (*destroy_executable)(Handle executable);
+    Status (*destroy_graph)(Handle graph);
     Status (*describe_cuda)(Status status, const char** text);
 
     // HIP only.

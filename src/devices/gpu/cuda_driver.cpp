@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <climits>
+#include <optional>
 
-#include "devices/gpu/cuda_api.h"
+#include "devices/gpu/cuda_launcher.h"
 #include "devices/gpu/drivers.h"
 #include "runtime/error.h"
 
@@ -45,8 +45,9 @@ CudaCard inspect(const Api& api, int ordinal) {
     Target& target = facts.target;
     target.dialect = api.dialect;
     target.lanes = ask(names.lanes);
-    target.copies_async = is_cuda && facts.toolchain.architecture >= 80;
-    target.has_nan_extremes = target.copies_async;
+    const bool is_ampere_or_later = is_cuda && facts.toolchain.architecture >= 80;
+    target.copies_async = is_ampere_or_later;
+    target.has_nan_extremes = is_ampere_or_later;
     target.processors = ask(names.processors);
     target.threads_per_processor = ask(names.threads_per_processor);
     target.registers_per_processor = ask(names.registers_per_processor);
@@ -75,10 +76,12 @@ public:
         if (api.dialect == Dialect::Cuda)
             api.check(api.retain_context(&context_, card.device), "open the card");
         api.check(enter().create_stream(&stream_, cuda::kStreamNonBlocking), "make a queue");
+        launcher_.emplace(api, stream_);
     }
 
     ~CudaDriver() override {
         enter().await_stream(stream_);
+        launcher_.reset();
         for (Handle event : events_) {
             if (event != nullptr) api_.destroy_event(event);
         }
@@ -95,9 +98,11 @@ public:
         return memory;
     }
 
-    void release(Memory memory) noexcept override {
-        enter().await_stream(stream_);
+    void release(Memory memory) noexcept override try {
+        in_order().await_stream(stream_);
         api_.release(memory);
+    } catch (const std::exception&) {
+        has_lost_work_ = true;
     }
 
     void* allocate_pinned(size_t bytes) override {
@@ -107,32 +112,26 @@ public:
     }
 
     void clear(Memory memory, size_t bytes) override {
-        api_.check(enter().fill(memory, 0, bytes, stream_), "clear memory");
+        api_.check(in_order().fill(memory, 0, bytes, stream_), "clear memory");
     }
 
     void copy(Memory to, Memory from, size_t bytes) override {
-        api_.check(enter().copy(to, from, bytes, stream_), "copy memory");
+        api_.check(in_order().copy(to, from, bytes, stream_), "copy memory");
     }
 
     void write(Memory to, size_t offset, const void* pinned, size_t bytes) override {
-        api_.check(enter().write(static_cast<char*>(to) + offset, pinned, bytes, stream_),
+        api_.check(in_order().write(static_cast<char*>(to) + offset, pinned, bytes, stream_),
                    "copy to the card");
     }
 
     void read(void* pinned, Memory from, size_t offset, size_t bytes) override {
-        api_.check(enter().read(pinned, static_cast<char*>(from) + offset, bytes, stream_),
+        api_.check(in_order().read(pinned, static_cast<char*>(from) + offset, bytes, stream_),
                    "copy from the card");
     }
 
     void launch(const Launch& launch) override {
-        if (launch.blocks > INT_MAX)
-            throw runtime::Error("a call has too many elements for the card");
-        arguments_.clear();
-        for (Memory& buffer : launch.buffers) arguments_.push_back(&buffer);
-        arguments_.push_back(launch.words.data());
-        api_.check(enter().launch(launch.function, launch.blocks, 1, 1, launch.threads, 1, 1,
-                                  launch.shared_bytes, stream_, arguments_.data(), nullptr),
-                   "start a kernel");
+        enter();
+        launcher_->launch(launch);
     }
 
     Function load(const std::string& binary, const std::string& entry,
@@ -158,7 +157,7 @@ public:
         Handle& event = events_[number];
         if (event == nullptr)
             api_.check(enter().create_event(&event, cuda::kEventWithoutTiming), "make an event");
-        api_.check(enter().record_event(event, stream_), "record an event");
+        api_.check(in_order().record_event(event, stream_), "record an event");
     }
 
     void await(int number) override {
@@ -166,7 +165,7 @@ public:
             api_.check(enter().await_event(events_[number]), "finish its work");
     }
 
-    void wait() override { api_.check(enter().await_stream(stream_), "finish its work"); }
+    void wait() override { api_.check(in_order().await_stream(stream_), "finish its work"); }
 
 private:
     /// Any thread may call, and each has its own current card. A fault shows in the next call.
@@ -179,13 +178,22 @@ private:
         return api_;
     }
 
+    /// The same, for work that follows all launches so far.
+    const Api& in_order() {
+        if (has_lost_work_) throw runtime::Error("CUDA could not start a kernel");
+        enter();
+        launcher_->flush();
+        return api_;
+    }
+
     const Api& api_;
     Handle context_ = nullptr;
     Handle stream_ = nullptr;
     std::array<Handle, kMarks> events_{};
     std::vector<Handle> modules_;
     std::vector<void*> pinned_;
-    std::vector<void*> arguments_;
+    std::optional<cuda::Launcher> launcher_;
+    bool has_lost_work_ = false;
 };
 
 }  // namespace

@@ -17,9 +17,7 @@ public:
           fuser_(engine_, pointwise_) {}
 
     std::string name() const override { return engine_.driver->facts().name; }
-    size_t memory() const override {
-        return std::min(engine_.driver->facts().memory, engine_.options.memory_limit);
-    }
+    size_t memory() const override { return engine_.pool->limit(); }
     size_t queue_limit() const override { return 64; }
     int64_t launch_cost() const override { return int64_t{1500} * engine_.target().processors; }
 

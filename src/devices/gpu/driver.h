@@ -37,6 +37,8 @@ struct Launch {
     size_t shared_bytes = 0;
     std::span<Memory> buffers;
     std::span<uint32_t> words;
+    /// It takes microseconds and needs no more memory, so it may wait to start with later ones.
+    bool is_brief = false;
 };
 
 /// One card, with one queue of work that runs in order. Faults are thrown as runtime::Error, or as

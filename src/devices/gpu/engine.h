@@ -61,6 +61,7 @@ public:
 
 private:
     int64_t watch_for_fault(Arguments& arguments);
+    bool is_brief(const Arguments& arguments);
 
     std::vector<Memory> buffers_;
     std::vector<uint32_t> words_;

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "runtime/bytes.h"
 #include "runtime/error.h"
 
 namespace freshet::devices::gpu {
@@ -17,6 +18,8 @@ constexpr size_t kMostNodes = 1 << 16;
 
 /// A chain must stand to save this much before its kernel is written and loaded.
 constexpr double kLoadSeconds = 100e-6;
+/// A choice that took longer than this goes into the cache.
+constexpr double kLeastStoredSeconds = 100e-6;
 constexpr double kFirstAllowanceSeconds = 50e-3;
 constexpr double kPlanningShare = 0.03;
 constexpr double kLeastCallSeconds = 3e-6;
@@ -56,19 +59,26 @@ void log_choice(const Choice& choice, const Module& module, const Extents& domai
         1e6 * choice.unfused_seconds);
 }
 
+class Stopwatch {
+public:
+    double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 /// Takes the time that it lives from an allowance.
 class Charge {
 public:
     explicit Charge(double& allowance) : allowance_(allowance) {}
     Charge(const Charge&) = delete;
-    ~Charge() {
-        allowance_ -=
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    }
+    ~Charge() { allowance_ -= watch_.seconds(); }
 
 private:
     double& allowance_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    Stopwatch watch_;
 };
 
 }  // namespace
@@ -76,6 +86,7 @@ private:
 Fuser::Fuser(Engine& engine, Pointwise& pointwise)
     : engine_(engine),
       pointwise_(pointwise),
+      plans_(engine),
       allowance_(engine.options.waits_for_fusion ? INFINITY : kFirstAllowanceSeconds) {
     if (engine.options.layout.empty()) return;
     only_layout_ = codegen::gpu::parse_layout(engine.options.layout);
@@ -136,6 +147,24 @@ codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
             most_pressure_.try_emplace(first.kernel->id, 1.0).first->second, only_layout_};
 }
 
+std::unique_ptr<Fuser::Step> Fuser::make_step(Batch calls, bool is_complete) {
+    const codegen::gpu::StencilChoices stencils = stencil_choices(*calls[0]);
+    // The path, with what each reading's number stands for.
+    runtime::Bytes path;
+    path.add(is_complete, stencils.most_pressure, calls[0]->domain);
+    for (size_t k = 0; k < calls.size(); k++) {
+        path.add(engine_.traits.of(*calls[k]->kernel).fingerprint, known_[k]->words,
+                 std::vector(path_[k]->words.begin() + 1, path_[k]->words.end()));
+    }
+    const std::string key = plans_.key(path.bytes);
+    if (std::optional<Plan> plan = plans_.load(key))
+        return std::make_unique<Step>(Step{std::move(*plan), key});
+    const Stopwatch watch;
+    const Plan plan{choose_fusion(window(calls, is_complete), engine_.target(), stencils)};
+    if (watch.seconds() > kLeastStoredSeconds) plans_.store(key, plan);
+    return std::make_unique<Step>(Step{plan, key});
+}
+
 /// Null to wait for more calls. The step is missing if there is no time to choose one.
 std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
     // In a time loop, the next chain is as long as the last.
@@ -164,8 +193,7 @@ std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
     if ((is_complete && node->if_nothing_joins) || allowance_ < 0) return &node->if_nothing_joins;
 
     const Charge charge(allowance_);
-    auto step = std::make_unique<Step>(Step{choose_fusion(
-        window(batch.first(seen), is_complete), engine_.target(), stencil_choices(*batch[0]))});
+    std::unique_ptr<Step> step = make_step(batch.first(seen), is_complete);
     // Next time, look only a little further than the calls that are taken.
     std::unique_ptr<Step>& place =
         is_complete ? node->if_nothing_joins
@@ -179,6 +207,10 @@ void Fuser::make_module(Step& step, Batch calls) {
         step.module = &pointwise_.module_for(calls);
         return;
     }
+    if (!step.module_key.empty()) {
+        step.module = engine_.modules.recall(step.program, step.module_key);
+        if (step.module != nullptr) return;
+    }
     const codegen::gpu::StencilPlan& plan = *step.choice.stencil;
     const Window taken = window(calls, true);
     Chain chain;
@@ -187,9 +219,14 @@ void Fuser::make_module(Step& step, Batch calls) {
     step.module = &engine_.modules.find(emit_stencil(stencil, engine_.target(), plan.layout));
     step.grid = stencil_grid(stencil, plan.layout, calls[0]->domain, plan.layers);
     step.planes = chain.planes.size();
+    step.stored.clear();
     for (uint32_t plane = 0; plane < step.planes; plane++) {
         if (chain.planes[plane].is_stored) step.stored.push_back(plane);
     }
+    step.module_key = step.module->key;
+    step.program = step.module->program;
+    step.program.source = {};
+    plans_.store(step.key, step);
 }
 
 bool Fuser::is_ready(Step& step, Batch calls) {
@@ -260,7 +297,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
     Step& step = **found;
     const Batch calls = batch.first(step.choice.calls);
     allowance_ += kPlanningShare * step.choice.unfused_seconds;
-    const char* reason = step.choice.reason;
+    const char* reason = describe(step.choice.cut);
     if (reason == nullptr && calls.size() < batch.size())
         reason = obstacle_between(*calls.back(), *batch[calls.size()]);
     if (reason == nullptr) reason = "the chain is as long as chains may be";

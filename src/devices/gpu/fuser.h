@@ -5,7 +5,7 @@
 // argument.
 #pragma once
 
-#include "devices/gpu/choice.h"
+#include "devices/gpu/plans.h"
 #include "devices/gpu/pointwise.h"
 #include "devices/gpu/readings.h"
 
@@ -19,17 +19,12 @@ public:
     runtime::Progress run(Batch batch, bool may_wait);
 
 private:
-    /// A choice, and what has become of it.
-    struct Step {
-        Choice choice;
+    /// A plan, and what has become of it.
+    struct Step : Plan {
+        std::string key;
         double forgone_seconds = 0;  ///< What it would have saved so far.
         Module* module = nullptr;
         int rests = 0;  ///< Turns to stay unfused, since memory was short.
-
-        // For a stencil.
-        Grid grid;
-        size_t planes = 0;
-        std::vector<uint32_t> stored;
     };
 
     struct Node {
@@ -41,6 +36,7 @@ private:
 
     Node& descend(Node& node, const Call& call);
     std::unique_ptr<Step>* find_step(Batch batch, bool may_wait);
+    std::unique_ptr<Step> make_step(Batch calls, bool is_complete);
     Window window(Batch calls, bool is_complete);
     codegen::gpu::StencilChoices stencil_choices(const Call& first);
     void make_module(Step& step, Batch calls);
@@ -52,6 +48,7 @@ private:
     Engine& engine_;
     Pointwise& pointwise_;
     Readings readings_;
+    Plans plans_;
     Node root_;
     size_t nodes_ = 0;
     size_t last_seen_ = 0;  // calls, to find the latest step that is not at an end

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "codegen/gpu/dialect.h"
+#include "runtime/bytes.h"
 #include "runtime/error.h"
 
 namespace freshet::devices::gpu {
@@ -16,6 +17,15 @@ using State = Module::State;
 constexpr size_t kMostWorkers = 32;
 /// With no worker to be had, compiling here is worth it after this long without the kernel.
 constexpr double kPatienceSeconds = 5;
+
+/// Equal text may take its words from different places.
+std::string identity_of(const codegen::gpu::Program& program, const std::string& key) {
+    runtime::Bytes identity(key);
+    identity.add(program.buffers);
+    for (const codegen::gpu::Word& word : program.words)
+        identity.add(word.kind, word.owner, word.index);
+    return std::move(identity.bytes);
+}
 
 }  // namespace
 
@@ -37,19 +47,22 @@ Modules::Modules(Driver& driver, std::string dump)
 
 Module& Modules::find(codegen::gpu::Program program) {
     const std::string key = cache::hash({salt_, program.source});
-    // Equal text may take its words from different places.
-    std::string identity = key;
-    for (const codegen::gpu::Word& word : program.words) {
-        identity += fmt::format(" {}.{}.{}", static_cast<int>(word.kind), word.owner, word.index);
-    }
-    for (const uint32_t buffer : program.buffers) identity += fmt::format(" {}", buffer);
-    const auto [at, is_new] = modules_.try_emplace(identity);
+    const auto [at, is_new] = modules_.try_emplace(identity_of(program, key));
     if (is_new && !dump_.empty()) {
         std::ofstream(fmt::format("{}/{}-{:.8}.txt", dump_, program.entry, key))
             << prelude_ << program.source;
     }
     if (is_new) at->second = {.program = std::move(program), .key = key};
     return at->second;
+}
+
+Module* Modules::recall(const codegen::gpu::Program& program, const std::string& key) {
+    const std::string identity = identity_of(program, key);
+    if (const auto known = modules_.find(identity); known != modules_.end())
+        return known->second.state == State::Ready ? &known->second : nullptr;
+    Module module{.program = program, .key = key};
+    if (!dump_.empty() || !load_from_disk(module)) return nullptr;
+    return &modules_.emplace(identity, std::move(module)).first->second;
 }
 
 void Modules::load(Module& module, const std::string& binary) {

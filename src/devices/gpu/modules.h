@@ -27,6 +27,10 @@ public:
 
     /// The one module with this text. It lasts as long as this object.
     Module& find(codegen::gpu::Program program);
+    /// The same for one whose text, now left out, had this key. It is Ready, or else null.
+    Module* recall(const codegen::gpu::Program& program, const std::string& key);
+    /// All that decides a module's key, apart from its text.
+    const std::string& salt() const { return salt_; }
 
     /// Makes it Ready, or throws runtime::Error.
     void require(Module& module);

@@ -11,10 +11,10 @@ namespace freshet::devices::gpu {
 namespace {
 
 using codegen::gpu::Fold;
+using runtime::Collisions;
 
-constexpr size_t kMostScatterShapes = 4096;
-constexpr int64_t kLeastRecordReads = 1 << 16;
-constexpr int64_t kLongestRecordStream = 1 << 26;
+/// A scatter's owners are slow once they take this fraction of the card's cache.
+constexpr int64_t kOwnersCacheShare = 4;
 
 template <class T>
 void append_bytes(std::string& key, const T& value) {
@@ -115,44 +115,10 @@ void Pointwise::require(const Entry& entry) {
     }
 }
 
-/// One 16-byte read beats four from separate planes, if there are enough to repay a copy.
-std::vector<BufferPtr> Pointwise::interleave_records(const Call& call) {
-    std::vector<BufferPtr> copies;
-    const int64_t positions = runtime::count(call.region.extents());
-    for (const Traits::Record& record : traits(*call.kernel).records) {
-        const Operand& first = call.operands[record.slots[0]];
-        const int64_t elements = runtime::count(first.value->extents);
-        // Regular reads may well be neighbours, so only a small table is worth the copy.
-        const int64_t reads = record.is_in_loop   ? 16 * positions
-                              : record.is_regular ? positions / 64
-                                                  : positions;
-        if (reads < std::max(4 * elements, kLeastRecordReads) || elements > kLongestRecordStream)
-            continue;
-        const size_t words = record.slots.size() == 2 ? 2 : round_up(record.slots.size(), 4);
-        runtime::Transfer transfer{.element_bytes = 4 * words,
-                                   .box = runtime::Box::of(first.value->extents)};
-        try {
-            copies.push_back(engine_.pool->take(elements * transfer.element_bytes));
-        } catch (const runtime::OutOfMemory&) {
-            break;
-        }
-        for (const uint32_t slot : record.slots) {
-            chain_.planes[slot].record_words = words;
-            chain_.planes[slot].record_word = transfer.components.size();
-            arguments_.memory[slot] = memory_of(copies.back());
-            transfer.components.push_back(
-                {call.operands[slot].value, 4 * transfer.components.size()});
-        }
-        transfers_.interleave(transfer, copies.back());
-    }
-    return copies;
-}
-
 void Pointwise::acquire_outputs(Batch calls) {
     const Call& call = *calls[0];
     donors_.clear();
     if (calls.size() == 1) find_donors(call, donors_);
-    outputs_.clear();
     for (size_t plane = 0; plane < chain_.planes.size(); plane++) {
         if (!chain_.planes[plane].is_stored) continue;
         const Operand& written = arguments_.planes[plane];
@@ -173,6 +139,7 @@ void Pointwise::commit_outputs() {
         if (output.donor != nullptr) output.donor->buffer.reset();
         output.value->buffer = std::move(output.buffer);
     }
+    outputs_.clear();
 }
 
 void Pointwise::run(Batch calls) {
@@ -180,7 +147,7 @@ void Pointwise::run(Batch calls) {
     bind(calls);
     std::vector<BufferPtr> records;
     if (calls.size() == 1) {
-        records = interleave_records(last);
+        records = records_.bind(last, chain_, arguments_);
         for (const Traits::Count& count : traits(*last.kernel).counts) {
             if (count.stays_inside(last)) chain_.planes[count.slot].safe_axes |= 1 << count.axis;
         }
@@ -188,19 +155,10 @@ void Pointwise::run(Batch calls) {
     try {
         if (last.kernel->reduces) {
             run_reduction(calls);
-        } else if (last.kernel->scatters &&
-                   traits(*last.kernel).scatters.distinct_rank < chain_.rank &&
-                   collisions_of(last) != Collisions::None) {
+        } else if (last.kernel->scattering.may_collide(runtime::spanned_axes(last))) {
             run_scatter(last);
         } else {
-            const Entry& entry = map_entry(ScatterPass::Direct);
-            require(entry);
-            acquire_outputs(calls);
-            if (!outputs_.empty()) {
-                engine_.launch(
-                    *entry.module, arguments_,
-                    map_grid(entry.map, last.domain, last.region.lo, last.region.extents()));
-            }
+            run_map(calls);
         }
     } catch (...) {
         outputs_.clear();
@@ -209,46 +167,60 @@ void Pointwise::run(Batch calls) {
     commit_outputs();
 }
 
-Pointwise::Collisions& Pointwise::collisions_of(const Call& call) {
-    std::string key;
-    append_bytes(key, call.kernel->id);
-    append_bytes(key, call.region);
-    for (const Operand& written : call.writes()) append_bytes(key, written.box().extents());
-    for (const uint32_t word : traits(*call.kernel).scatters.words)
-        append_bytes(key, call.constants[word]);
-    if (collisions_.size() == kMostScatterShapes) collisions_.clear();
-    return collisions_[key];
+void Pointwise::run_map(Batch calls) {
+    const Call& last = *calls.back();
+    const Entry& entry = map_entry(ScatterPass::Direct);
+    require(entry);
+    acquire_outputs(calls);
+    if (outputs_.empty()) return;
+    engine_.launch(*entry.module, arguments_,
+                   map_grid(entry.map, last.domain, last.region.lo, last.region.extents()));
 }
 
 void Pointwise::run_scatter(const Call& call) {
-    const codegen::gpu::Scatters& scatters = traits(*call.kernel).scatters;
-    const Entry& claim = map_entry(ScatterPass::Claim);
-    const Entry& write = map_entry(ScatterPass::Write);
-    require(claim);
-    require(write);
-    std::vector<BufferPtr> owners(scatters.owners.size());
-    for (size_t slot = 0; slot < owners.size(); slot++) {
-        const int number = scatters.owners[slot];
-        if (number < 0 || owners[number]) continue;
-        const int64_t elements = runtime::count(call.operands[slot].value->extents);
-        owners[number] = engine_.pool->take_zeros(elements * (chain_.is_wide ? 8 : 4));
-        arguments_.set_own(codegen::gpu::kFirstOwnersBuffer + number, owners[number]);
+    Collisions& known = collisions_.find(call);
+    if (known == Collisions::None) return run_map(arguments_.calls);
+    const bool is_large = runtime::count(call.region.extents()) * 4 * kOwnersCacheShare >
+                          static_cast<int64_t>(engine_.target().cache_bytes);
+    if (is_large && !collisions_.tangled.contains(call.kernel)) {
+        if (!launch_scatter(call, {ScatterPass::Trial}, true)) {
+            known = Collisions::None;
+            return;
+        }
+        collisions_.tangled.insert(call.kernel);
     }
-    const BufferPtr collided = engine_.pool->take_zeros(8);
-    arguments_.set_own(codegen::gpu::kCollisionBuffer, collided);
-    acquire_outputs(arguments_.calls);
-    const Grid grid = map_grid(write.map, call.domain, call.region.lo, call.region.extents());
-    engine_.launch(*claim.module, arguments_, grid);
-    engine_.launch(*write.module, arguments_, grid);
+    // Once the indices have come twice, it is worth waiting to learn whether one launch would do.
+    const bool asks = known == Collisions::Unknown;
+    const bool has_collided = launch_scatter(call, {ScatterPass::Claim, ScatterPass::Write}, asks);
+    if (asks) known = has_collided ? Collisions::Some : Collisions::None;
+}
 
-    // Once such a call has come twice, it is worth waiting to learn whether one launch would do.
-    if (!scatters.is_static) return;
-    Collisions& collisions = collisions_of(call);
-    if (collisions == Collisions::Unknown) {
-        collisions = engine_.read_words(collided, 1)[0] == 0 ? Collisions::None : Collisions::Some;
-    } else if (collisions == Collisions::NeverRun) {
-        collisions = Collisions::Unknown;
+/// If it `asks`, it waits, and returns whether writes collided. Should memory run out after a
+/// Trial, the call can still start again: it overwrites nothing that it reads, and the same
+/// elements each time.
+bool Pointwise::launch_scatter(const Call& call, std::initializer_list<ScatterPass> passes,
+                               bool asks) {
+    for (const ScatterPass pass : passes) require(map_entry(pass));
+    const auto& targets = call.kernel->scattering.targets;
+    std::vector<BufferPtr> owners(targets.size());
+    for (size_t slot = 0; slot < owners.size(); slot++) {
+        const int pattern = targets[slot].pattern;
+        if (pattern < 0 || owners[pattern]) continue;
+        const int64_t elements = runtime::count(call.operands[slot].value->extents);
+        owners[pattern] = engine_.pool->take_zeros(*passes.begin() == ScatterPass::Trial
+                                                       ? codegen::gpu::trial_bytes(elements)
+                                                       : elements * (chain_.is_wide ? 8 : 4));
+        arguments_.set_own(codegen::gpu::kFirstOwnersBuffer + pattern, owners[pattern]);
     }
+    const BufferPtr collided = asks ? engine_.pool->take_zeros(8) : engine_.pool->take(8);
+    arguments_.set_own(codegen::gpu::kCollisionBuffer, collided);
+    if (outputs_.empty()) acquire_outputs(arguments_.calls);
+    for (const ScatterPass pass : passes) {
+        const Entry& entry = map_entry(pass);
+        engine_.launch(*entry.module, arguments_,
+                       map_grid(entry.map, call.domain, call.region.lo, call.region.extents()));
+    }
+    return asks && engine_.read_words(collided, 1)[0] != 0;
 }
 
 void Pointwise::run_reduction(Batch calls) {

@@ -5,13 +5,15 @@
 #include "codegen/gpu/map.h"
 #include "codegen/gpu/reduce.h"
 #include "devices/gpu/numbering.h"
-#include "devices/gpu/transfers.h"
+#include "devices/gpu/records.h"
+#include "runtime/collisions.h"
 
 namespace freshet::devices::gpu {
 
 class Pointwise {
 public:
-    Pointwise(Engine& engine, Transfers& transfers) : engine_(engine), transfers_(transfers) {}
+    Pointwise(Engine& engine, Transfers& transfers)
+        : engine_(engine), records_(engine, transfers) {}
 
     /// The kernel for a chain, which need not be compiled yet. Its calls are maps over one whole
     /// domain, with no views, but the last may be a reduction.
@@ -32,9 +34,6 @@ private:
         codegen::gpu::CompactLayout compact;
     };
 
-    /// What earlier calls showed of a scatter whose targets depend on no stream.
-    enum class Collisions : uint8_t { NeverRun, Unknown, None, Some };
-
     const Traits& traits(const runtime::Kernel& kernel) { return engine_.traits.of(kernel); }
     void bind(Batch calls);
     template <class Emit>
@@ -44,17 +43,17 @@ private:
     codegen::gpu::Fold plan_fold(const Call& call);
     void require(const Entry& entry);
 
-    std::vector<BufferPtr> interleave_records(const Call& call);
     void acquire_outputs(Batch calls);
     void commit_outputs();
+    void run_map(Batch calls);
     void run_scatter(const Call& call);
-    Collisions& collisions_of(const Call& call);
+    bool launch_scatter(const Call& call, std::initializer_list<ScatterPass> passes, bool asks);
     void run_reduction(Batch calls);
 
     Engine& engine_;
-    Transfers& transfers_;
+    Records records_;
     std::unordered_map<std::string, Entry> entries_;
-    std::unordered_map<std::string, Collisions> collisions_;
+    runtime::CollisionLog collisions_;
 
     // The calls that are bound; kept for their capacity.
     Numbering numbering_;

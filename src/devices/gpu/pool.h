@@ -23,6 +23,7 @@ public:
     /// At least `bytes`, and then kPlanePadding. Throws runtime::OutOfMemory.
     BufferPtr take(size_t bytes);
     BufferPtr take_zeros(size_t bytes);
+    size_t limit() const { return limit_; }
 
     struct Block : runtime::Buffer {
         Block(std::shared_ptr<Pool> pool, Memory memory, size_t bytes)

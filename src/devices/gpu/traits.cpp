@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ir/analysis.h"
+#include "ir/compound.h"
 #include "ir/evaluate.h"
 #include "ir/passes.h"
 
@@ -104,11 +105,11 @@ bool Traits::Count::stays_inside(const runtime::Call& call) const {
                       std::min<int64_t>(call.operands[slot].box().extents()[axis], 1 << 24));
 }
 
-Traits::Traits(const runtime::Kernel& kernel) {
+Traits::Traits(const runtime::Kernel& kernel)
+    : has_loop(kernel.ir.has(ir::Op::Loop)), fingerprint(ir::fingerprint(kernel.ir)) {
     if (kernel.reduces) commutes = ir::commutes(kernel.ir);
     if (kernel.is_map() || kernel.scatters) records = find_records(kernel);
     if (kernel.is_map()) counts = find_counts(kernel.ir);
-    if (kernel.scatters) scatters = codegen::gpu::analyse_scatters(kernel.ir);
     for (const ir::Param& param : kernel.ir.params) {
         if (param.kind != ir::ParamKind::Iterator || !kernel.is_map()) continue;
         for (const uint32_t word : kernel.addressing_words) {

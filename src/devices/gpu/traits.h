@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "codegen/gpu/map.h"
 #include "runtime/graph.h"
 
 namespace freshet::devices::gpu {
@@ -37,8 +36,9 @@ struct Traits {
     };
 
     bool commutes = false;
+    bool has_loop = false;
+    uint64_t fingerprint = 0;
     std::vector<Count> counts;
-    codegen::gpu::Scatters scatters;
     std::vector<Record> records;
     std::vector<uint32_t> start_words;
     ir::Kernel from_zero;

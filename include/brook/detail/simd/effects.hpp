@@ -98,12 +98,11 @@ FRESHET_INLINE void fr_write_all(Sink& sink, const Writes<Element>* writes, Inde
     unsigned everywhere = kEveryLane;
     for (Index k = 0; k < count; k++) everywhere &= writes[k].lanes;
     if (kCount != 0 && everywhere == kEveryLane) {
-        for (int i = 0; i < kLanes; i++)
-            for (int i = 0; i < kLanes; i++) {
-                fr_write(writer, writes[0].origin + writes[0].offset[i], writes[0].value[i]);
-                if (kCount == 2)
-                    fr_write(writer, writes[1].origin + writes[1].offset[i], writes[1].value[i]);
-            }
+        for (int i = 0; i < kLanes; i++) {
+            fr_write(writer, writes[0].origin + writes[0].offset[i], writes[0].value[i]);
+            if (kCount == 2)
+                fr_write(writer, writes[1].origin + writes[1].offset[i], writes[1].value[i]);
+        }
     } else if (kCount == 1) {
         for (unsigned lanes = writes->lanes; lanes != 0; lanes &= lanes - 1) {
             const int i = __builtin_ctz(lanes);
