@@ -10,6 +10,7 @@ namespace freshet::images {
 extern const KernelImage copy1, copy2, copy4, copy8;
 extern const KernelImage resize1, resize2, resize4, resize8;
 extern const KernelImage resize_rows1, resize_rows2, resize_rows4, resize_rows8;
+extern const KernelImage repeat1, repeat2, repeat4, repeat8;
 extern const KernelImage spread1, spread2, spread4, spread8;
 extern const KernelImage widen1, widen2, widen4, widen8;
 extern const KernelImage narrow1, narrow2, narrow4, narrow8;
@@ -26,6 +27,7 @@ constexpr BySize kCopy = {&images::copy1, &images::copy2, &images::copy4, &image
 constexpr BySize kResize = {&images::resize1, &images::resize2, &images::resize4, &images::resize8};
 constexpr BySize kResizeRows = {&images::resize_rows1, &images::resize_rows2, &images::resize_rows4,
                                 &images::resize_rows8};
+constexpr BySize kRepeat = {&images::repeat1, &images::repeat2, &images::repeat4, &images::repeat8};
 constexpr BySize kSpread = {&images::spread1, &images::spread2, &images::spread4, &images::spread8};
 constexpr BySize kWiden = {&images::widen1, &images::widen2, &images::widen4, &images::widen8};
 constexpr BySize kNarrow = {&images::narrow1, &images::narrow2, &images::narrow4, &images::narrow8};
@@ -105,8 +107,10 @@ HeldValue copy_plane(State& state, const Operand& from, Value* base, const Box& 
 }
 
 HeldValue resize_plane(State& state, const Operand& from, const Extents& to) {
-    if (state.resize_tables.size() > kMostResizeTables) state.resize_tables.clear();
     const Extents extents = from.box().extents();
+    if (extents == Extents{to[0], 1, 1, 1})
+        return queue_builtin(state, for_size(kRepeat, *from.value), {&from, 1}, to);
+    if (state.resize_tables.size() > kMostResizeTables) state.resize_tables.clear();
     const BySize& kernels = resize_kernels(extents[0], to[0]);
     std::array<Operand, 1 + kAxes> reads = {from};
     size_t count = 1;

@@ -30,7 +30,7 @@ public:
           stage_(stage),
           planes_(source.chain.stages[stage].planes),
           bindings_(bindings) {
-        if (bindings.cells > 1) dependences_ = ir::find_dependences(kernel_);
+        if (bindings.cells > 0) dependences_ = ir::find_dependences(kernel_);
     }
 
     void write() {
@@ -115,7 +115,7 @@ private:
                     inst.op == Op::Loop ? name(kernel_.code[phi].args[0]) : "next_" + name(phi));
             }
             if (inst.op == Op::Loop && region.end - region.begin <= kLongestUnrolled)
-                out_.add("#pragma unroll 4");
+                out_.line("#pragma unroll {}", bindings_.cells == 1 ? 8 : 4);
             out_.add(inst.op == Op::Loop ? "for (;;) {" : "}");
         } else if (inst.op != Op::If) {
             assign_each(region.results, inst, inst.op == Op::Exit ? 1 : 0, "");
@@ -163,7 +163,7 @@ private:
             }
             case Op::Store:
                 if (!bindings_.result) return;
-                return out_.line("{}{} = {};", each_cell(bindings_.cells > 1),
+                return out_.line("{}{} = {};", each_cell(bindings_.cells > 0),
                                  bindings_.result(inst.index), written(inst));
             case Op::Scatter: return scatter(inst);
             case Op::Push:
@@ -271,7 +271,7 @@ private:
     uint32_t stage_;
     const std::vector<uint32_t>& planes_;
     const Bindings& bindings_;
-    std::vector<uint8_t> dependences_;  // only for several cells
+    std::vector<uint8_t> dependences_;  // only in lockstep
     ExtremeTests extremes_{kernel_, [this](Value value) { return name(value); }};
 };
 

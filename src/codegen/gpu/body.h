@@ -20,8 +20,8 @@ struct Bindings {
     std::function<void(uint32_t param, const std::vector<std::string>&)> push;
     /// In a group: false for a thread that is there only to reach the barriers.
     std::string is_member = "true";
-    /// If more than 1, the body runs for all these cells of one row at once; see runs_in_lockstep.
-    int cells = 1;
+    /// If not 0, the body runs for all these cells of one row at once; see runs_in_lockstep.
+    int cells = 0;
 };
 
 void write_body(Source& source, uint32_t stage, const Bindings& bindings);

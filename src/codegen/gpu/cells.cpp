@@ -185,7 +185,7 @@ void Cells::compute(uint32_t index, Bindings bindings) {
             out.line("{} r{}[{}] = {{0}};", value_type(chain.planes[plane]), plane, shape_.count);
         }
     }
-    if (shape_.is_one_row && shape_.count > 1 && runs_in_lockstep(chain, stage)) {
+    if (shape_.is_in_step && runs_in_lockstep(chain, stage)) {
         bindings.cells = shape_.count;
         out.add("{");
         out.add("const int e = 0;");

@@ -20,9 +20,11 @@ class Cells {
 public:
     struct Shape {
         int count = 1;
-        bool is_packed = false;   ///< Consecutive in memory and aligned; the chain has no views.
-        bool is_in_row = false;   ///< Packed, and all in one row.
-        bool is_one_row = false;  ///< Their positions differ only in x, if at all.
+        bool is_packed = false;  ///< Consecutive in memory and aligned; the chain has no views.
+        bool is_in_row = false;  ///< Packed, and all in one row.
+        /// They differ only in x, if at all, so a stage that runs_in_lockstep takes them all at
+        /// once.
+        bool is_in_step = false;
     };
 
     Cells(Source& source, Shape shape) : source_(source), shape_(shape) {}

@@ -62,6 +62,7 @@ typedef unsigned long long fr_ulong;
 #define FR_GLOBAL
 #define FR_LOCAL
 #define FR_RESTRICT __restrict__
+#define FR_ALIGNED(plane) (decltype(plane))__builtin_assume_aligned(plane, 16)
 #define FR_SHARED(count) extern __shared__ uint4 arena[]
 #define FR_THREAD ((int)threadIdx.x)
 #define FR_BLOCK ((unsigned)blockIdx.x)
@@ -90,6 +91,7 @@ typedef ulong fr_ulong;
 #define FR_GLOBAL __global
 #define FR_LOCAL __local
 #define FR_RESTRICT restrict
+#define FR_ALIGNED(plane) plane
 #define FR_SHARED(count) __local uint4 arena[count]
 #define FR_THREAD ((int)get_local_id(0))
 #define FR_BLOCK ((unsigned)get_group_id(0))

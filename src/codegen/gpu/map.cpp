@@ -13,6 +13,7 @@ using ir::Op;
 
 /// For one thread. More at once only crowd the cache.
 constexpr int kMostScatteredLoads = 16;
+constexpr size_t kMostWarmedBytes = 128 << 10;
 
 enum MapNumber : uint32_t {
     kMapShift = 1,  // log2 of the threads along x
@@ -23,6 +24,7 @@ enum MapNumber : uint32_t {
     kMapCorner,
     kMapSpan = kMapCorner + kAxes,
 };
+static_assert(kMapSpan + kAxes <= kFirstTicketNumber);
 
 /// Whether threads in different rows are likely to read the same memory.
 bool prefers_squares(const Stage& stage) {
@@ -114,6 +116,39 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
     out.add("}");
 }
 
+/// The planes of rank 1 that a single stage gathers only at loop counters; one for each record.
+std::vector<uint32_t> find_swept(const Chain& chain) {
+    const Stage& stage = chain.stages[0];
+    std::vector<uint32_t> swept;
+    for (size_t slot = 0; slot < stage.planes.size(); slot++) {
+        const Plane& plane = chain.planes[stage.planes[slot]];
+        if (plane.safe_axes == 1 && !plane.is_view && plane.record_word == 0 &&
+            stage.kernel->params[stage.kernel->slots[slot].param].rank == 1) {
+            swept.push_back(stage.planes[slot]);
+        }
+    }
+    return swept;
+}
+
+/// Has the block fetch those into its cache all at once, if they fit.
+void warm_tables(Source& source, int threads) {
+    const std::vector<uint32_t> swept = find_swept(source.chain);
+    Text& out = source.out;
+    out.add("unsigned warmth = 0;");
+    for (const uint32_t plane : swept) {
+        const Plane& facts = source.chain.planes[plane];
+        const size_t size = ir::size_of(facts.scalar) * std::max<int>(facts.record_words, 1);
+        out.line("{0} = FR_ALIGNED({0});", source.plane(plane));
+        out.line("if ({} <= {}) {{", source.extent(plane, 0),
+                 kMostWarmedBytes / swept.size() / size);
+        out.line("for (int k = 32 * thread; k < {} * {}; k += {})", source.extent(plane, 0), size,
+                 32 * threads);
+        out.line("warmth |= ((const FR_GLOBAL unsigned char*){})[k];", source.plane(plane));
+        out.add("}");
+    }
+    out.add("if (warmth & zero) return;");
+}
+
 /// Of the slots that have one pattern, only the one that `leads` notes its writes.
 void write_scatter(Source& source, ScatterPass pass, uint32_t plane, int pattern, bool leads,
                    const Coordinates& at, const std::string& value) {
@@ -124,20 +159,22 @@ void write_scatter(Source& source, ScatterPass pass, uint32_t plane, int pattern
         return source.own_buffer(kFirstOwnersBuffer + pattern, fmt::format("owners{}", pattern),
                                  is_wide ? "fr_ulong" : "unsigned");
     };
+    const auto ticket = [&] {
+        return fmt::format("(fr_uint)at[e] + {}",
+                           source.number(kFirstTicketNumber, "first_ticket"));
+    };
     const auto collided = [&] {
         return fmt::format("if (*{0} == 0) *{0} = 1;",
                            source.own_buffer(kCollisionBuffer, "collided", "unsigned"));
     };
     if (pass == ScatterPass::Write) {
-        out.line("if ({}[to] == (fr_uint)at[e] + 1) {}[to] = {};", owners(), source.plane(plane),
-                 value);
+        out.line("if ({}[to] == {}) {}[to] = {};", owners(), ticket(), source.plane(plane), value);
         return out.line("else {}", collided());
     }
     if (pass != ScatterPass::Claim) out.line("{}[to] = {};", source.plane(plane), value);
     if (pass == ScatterPass::Direct || !leads) return;
     if (pass == ScatterPass::Claim) {
-        return out.line("fr_atomic_max{}({} + to, (fr_uint)at[e] + 1);", is_wide ? 64 : 32,
-                        owners());
+        return out.line("fr_atomic_max{}({} + to, {});", is_wide ? 64 : 32, owners(), ticket());
     }
     // Neighbours have their bits in neighbouring words, because atomics on one word take turns.
     out.add("const unsigned bit = 1u << (to >> 5 & 31);");
@@ -170,8 +207,10 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
     const int scattered = count_scattered_gathers(chain);
     if (layout.cells > 2 && layout.cells * scattered > kMostScatteredLoads) layout.cells = 2;
     if (!is_simple) layout.threads = 128;
-    if (has_plenty && chain.stages.size() == 1 && runs_in_lockstep(chain, chain.stages[0])) {
-        layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
+    if (chain.stages.size() == 1 && runs_in_lockstep(chain, chain.stages[0])) {
+        if (has_plenty)
+            layout.cells = last.code.size() <= 150 ? 4 : last.code.size() <= 300 ? 2 : 1;
+        layout.sweeps = !has_plenty && !find_swept(chain).empty();
     }
     if (std::any_of(chain.stages.begin(), chain.stages.end(), prefers_squares)) layout.widest = 32;
     // A warp then reads whole sectors down the columns, as well as writing them along the rows.
@@ -189,8 +228,9 @@ MapLayout choose_map_layout(const Chain& chain, bool has_plenty) {
 Program emit_map(const Chain& chain, const Target& target, const MapLayout& layout,
                  ScatterPass pass) {
     Source source(chain, target);
-    Cells cells(source,
-                {layout.cells, layout.is_packed, layout.is_packed && !layout.is_flat, true});
+    Cells cells(source, {layout.cells, layout.is_packed, layout.is_packed && !layout.is_flat,
+                         layout.cells > 1 || layout.sweeps});
+    if (layout.sweeps) warm_tables(source, layout.threads);
     if (layout.is_flat) {
         place_flat_cells(source, layout);
     } else {

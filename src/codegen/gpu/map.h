@@ -7,8 +7,9 @@
 
 namespace freshet::codegen::gpu {
 
-/// Scatters whose writes may collide take two launches. The first leaves, in an *owners* plane of
-/// zeros, one more than the highest position that writes each element.
+/// Scatters whose writes may collide take two launches. The first leaves in an *owners* plane the
+/// highest ticket that writes each element. Tickets count the positions from kFirstTicketNumber,
+/// which must exceed all that the plane holds.
 enum class ScatterPass : uint8_t {
     Direct,  // there is no scatter, or no two positions write one element
     Trial,   // as Direct, but sets the word in kCollisionBuffer if an element is written twice
@@ -16,6 +17,7 @@ enum class ScatterPass : uint8_t {
     Write,  // sets that word if any position lost
 };
 
+constexpr uint32_t kFirstTicketNumber = 14;
 constexpr uint32_t kCollisionBuffer = 1;
 /// There is one for each of ir::Scatters' patterns. Owners have 64 bits in a wide chain, else 32,
 /// and lie like the scatter's whole plane. For a Trial it holds zeros, a bit for each element.
@@ -30,6 +32,7 @@ struct MapLayout {
     bool is_packed = false;  ///< A thread's cells are neighbours; otherwise, threads' are.
     int widest = 256;        ///< The most threads along x, where there are rows to spare.
     int group_size = 0;
+    bool sweeps = false;  ///< Too few threads to hide the latency of a loop over a table.
 };
 /// `has_plenty` says that the card would still be full if each thread took several elements.
 MapLayout choose_map_layout(const Chain& chain, bool has_plenty = true);

@@ -201,24 +201,19 @@ void Pointwise::run_scatter(const Call& call) {
 bool Pointwise::launch_scatter(const Call& call, std::initializer_list<ScatterPass> passes,
                                bool asks) {
     for (const ScatterPass pass : passes) require(map_entry(pass));
-    const auto& targets = call.kernel->scattering.targets;
-    std::vector<BufferPtr> owners(targets.size());
-    for (size_t slot = 0; slot < owners.size(); slot++) {
-        const int pattern = targets[slot].pattern;
-        if (pattern < 0 || owners[pattern]) continue;
-        const int64_t elements = runtime::count(call.operands[slot].value->extents);
-        owners[pattern] = engine_.pool->take_zeros(*passes.begin() == ScatterPass::Trial
-                                                       ? codegen::gpu::trial_bytes(elements)
-                                                       : elements * (chain_.is_wide ? 8 : 4));
-        arguments_.set_own(codegen::gpu::kFirstOwnersBuffer + pattern, owners[pattern]);
-    }
+    const Owners::Lease owners = *passes.begin() == ScatterPass::Trial
+                                     ? owners_.for_trial(call)
+                                     : owners_.for_claims(call, chain_.is_wide);
+    for (size_t k = 0; k < owners.planes.size(); k++)
+        arguments_.set_own(codegen::gpu::kFirstOwnersBuffer + k, owners.planes[k]);
     const BufferPtr collided = asks ? engine_.pool->take_zeros(8) : engine_.pool->take(8);
     arguments_.set_own(codegen::gpu::kCollisionBuffer, collided);
     if (outputs_.empty()) acquire_outputs(arguments_.calls);
     for (const ScatterPass pass : passes) {
         const Entry& entry = map_entry(pass);
-        engine_.launch(*entry.module, arguments_,
-                       map_grid(entry.map, call.domain, call.region.lo, call.region.extents()));
+        Grid grid = map_grid(entry.map, call.domain, call.region.lo, call.region.extents());
+        grid.numbers[codegen::gpu::kFirstTicketNumber] = owners.first_ticket;
+        engine_.launch(*entry.module, arguments_, grid);
     }
     return asks && engine_.read_words(collided, 1)[0] != 0;
 }

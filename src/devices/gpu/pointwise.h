@@ -5,6 +5,7 @@
 #include "codegen/gpu/map.h"
 #include "codegen/gpu/reduce.h"
 #include "devices/gpu/numbering.h"
+#include "devices/gpu/owners.h"
 #include "devices/gpu/records.h"
 #include "runtime/collisions.h"
 
@@ -13,7 +14,7 @@ namespace freshet::devices::gpu {
 class Pointwise {
 public:
     Pointwise(Engine& engine, Transfers& transfers)
-        : engine_(engine), records_(engine, transfers) {}
+        : engine_(engine), records_(engine, transfers), owners_(*engine.pool) {}
 
     /// The kernel for a chain, which need not be compiled yet. Its calls are maps over one whole
     /// domain, with no views, but the last may be a reduction.
@@ -52,6 +53,7 @@ private:
 
     Engine& engine_;
     Records records_;
+    Owners owners_;
     std::unordered_map<std::string, Entry> entries_;
     runtime::CollisionLog collisions_;
 

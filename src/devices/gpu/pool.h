@@ -24,6 +24,8 @@ public:
     BufferPtr take(size_t bytes);
     BufferPtr take_zeros(size_t bytes);
     size_t limit() const { return limit_; }
+    /// The most that may be held for one purpose only to save time later.
+    size_t spare_room() const { return limit_ / 1024; }
 
     struct Block : runtime::Buffer {
         Block(std::shared_ptr<Pool> pool, Memory memory, size_t bytes)

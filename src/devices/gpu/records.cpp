@@ -8,8 +8,6 @@ namespace {
 constexpr int64_t kLeastRecordReads = 1 << 16;
 constexpr int64_t kLongestRecordStream = 1 << 26;
 constexpr size_t kMostKeptCopies = 16;
-/// Kept copies may take this fraction of the card's memory.
-constexpr size_t kKeptShare = 1024;
 
 bool repays_copy(const Traits::Record& record, int64_t positions, int64_t elements) {
     // Regular reads may well be neighbours, so only a small table is worth the copy.
@@ -57,7 +55,7 @@ BufferPtr Records::copy_of(const runtime::Transfer& transfer) {
     }
     copy.buffer = engine_.pool->take(copy.bytes);
     transfers_.interleave(transfer, copy.buffer);
-    const size_t room = engine_.pool->limit() / kKeptShare;
+    const size_t room = engine_.pool->spare_room();
     if (copy.bytes > room || std::ranges::count(copy.serials, 0) > 0) return copy.buffer;
     for (kept_bytes_ += copy.bytes; kept_bytes_ > room || kept_.size() == kMostKeptCopies;) {
         kept_bytes_ -= kept_.front().bytes;
