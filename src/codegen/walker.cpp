@@ -1,6 +1,7 @@
 #include "codegen/walker.h"
 
 #include <cmath>
+#include <sstream>
 
 #include "ir/evaluate.h"
 
@@ -16,6 +17,11 @@ void Text::add(std::string_view line) {
     text_ += line;
     text_ += '\n';
     if (line.ends_with('{')) depth_++;
+}
+
+void Text::append(const Text& other) {
+    std::istringstream lines(other.text_);
+    for (std::string line; std::getline(lines >> std::ws, line);) add(line);
 }
 
 std::string c_string(std::string_view text) {

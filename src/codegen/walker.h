@@ -19,6 +19,8 @@ public:
     }
     /// A line that ends with '{' indents those after it, until one starts with '}'.
     void add(std::string_view line);
+    /// Adds the lines of `other` at this text's indentation.
+    void append(const Text& other);
     const std::string& str() const { return text_; }
 
 private:

@@ -24,7 +24,7 @@ Kernel prepare(ir::Kernel code, const KernelImage& image, uint32_t variant, uint
     kernel.reads = kernel.is_loaded.size();
     kernel.reduces = ir.has(ir::ParamKind::Reduce);
     kernel.scatters = ir.has(ir::ParamKind::Scatter);
-    if (kernel.scatters) kernel.scattering = ir::analyse_scatters(ir);
+    kernel.scattering = ir::analyse_scatters(ir);
     kernel.pushes = ir.has(ir::ParamKind::Vout);
     kernel.is_cheap = !ir.has(ir::Op::Loop) && ir.code.size() <= kLongestCheapKernel;
     const std::vector<bool> addressing = ir::find_addressing_words(ir);

@@ -136,7 +136,9 @@ protected:
             compare(kernel.name, {.shape = {70001, 1, 1, 1}, .seed = ++seed});
             compare(kernel.name, {.shape = {301, 100, 1, 1}, .seed = ++seed});
         }
-        if (!kernel.has(ir::Op::Push) && kernel.group_size == 0) {
+        if (kernel.group_size != 0)
+            compare(kernel.name, {.shape = {1000, 9, 1, 1}, .seed = ++seed});
+        if (!kernel.has(ir::Op::Push)) {
             const runtime::Box region = {{5, 1, 0, 0}, {170, 4, 1, 1}};
             compare(kernel.name, {.shape = {180, 6, 1, 1}, .region = region, .seed = ++seed});
         }

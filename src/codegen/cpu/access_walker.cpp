@@ -51,21 +51,24 @@ void AccessWalker::visit_access(Value value) {
         case Op::Store: return;
         case Op::Scatter: return each_copy([&] { scatter(value); });
         case Op::Push: return each_copy([&] { push(value); });
-        case Op::Barrier: return barrier(value);
+        case Op::Barrier: return;
         default: return each_copy([&] { access_array(value); });
     }
 }
 
-void AccessWalker::finish_trip() {
+void AccessWalker::write_stores(Value first, Value last) {
     // A row past the box stands for its last one, so the earlier rows must be stored later.
     for (int stored_row = tiling_.rows - 1; stored_row >= 0; stored_row--) {
-        for (const ir::Inst& inst : kernel_.code) {
+        for (const ir::Inst& inst : std::span(kernel_.code).subspan(first, last - first)) {
             if (inst.op != Op::Store) continue;
             each_copy([&] {
                 if (row() == stored_row) store(here(inst.index), vector(inst.args[0]).text);
             });
         }
     }
+}
+
+void AccessWalker::replay_logs() {
     for (size_t sink = 0; sink < is_logged_.size(); sink++) {
         if (!is_logged_[sink]) continue;
         each_copy([&] {
@@ -185,9 +188,9 @@ Term AccessWalker::lane_offsets(const ir::Inst& access, size_t axis) {
 AccessWalker::Coordinate AccessWalker::locate(const ir::Inst& access, size_t axis) {
     const Term end = last(access.index, axis);
     const ir::Inst& operand = kernel_.code[coordinates(access)[axis]];
-    // Clamping first makes rounding a float cheap. Across a barrier, the float may be gone.
+    // Clamping first makes rounding a float cheap.
     const bool is_rounded = access.relative[axis] < 0 && operand.op == Op::Index &&
-                            kernel_.code[operand.args[0]].type == Type::F32 && !facts_.has_groups;
+                            kernel_.code[operand.args[0]].type == Type::F32;
     Coordinate result;
     if (!facts_.varies(access, axis)) {
         result.origin =

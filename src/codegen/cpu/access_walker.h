@@ -13,8 +13,9 @@ protected:
                  std::string prefix);
 
     void visit_access(ir::Value value) override;
-    /// Writes what waits for the end of a trip: stores, and the replay of logs.
-    void finish_trip();
+    // These two wait for the end of a trip.
+    void write_stores(ir::Value first, ir::Value last);
+    void replay_logs();
 
     /// The address of the current copy's elements in a plane that is reached by Load or Store.
     std::string here(uint32_t slot);
@@ -22,18 +23,17 @@ protected:
     /// Whether the lanes' x is kept in the vector `xs` from trip to trip. Loops need the register.
     bool steps_positions() const;
     std::string pointer_type(uint32_t slot) const;
+    /// In a group, if count_lanes knows a value: by how much it exceeds x, unless it has wrapped.
+    std::optional<Term> lane_offset(ir::Value value);
 
     /// The interior body may run where x is at least each start and all its lanes are before each
     /// end. Walking it adds to both.
     std::vector<Term> starts_;
     std::vector<Term> ends_;
 
-    // The workspace holds the shared arrays, and then a frame for each vector of a group.
-    std::vector<int64_t> array_offsets_;  ///< By local: in the workspace if shared, else the frame.
-    int64_t shared_bytes_ = 0;
-    int64_t private_bytes_ = 0;  ///< Of one copy's arrays, with which a frame starts.
-    int64_t held_bytes_ = 0;     ///< What follows them: the values that cross a barrier.
-    std::vector<ir::Value> barriers_;
+    /// By local, in the workspace. A private one has a copy for each vector of a trip or a group.
+    std::vector<int64_t> array_offsets_;
+    int64_t array_bytes_ = 0;
 
 private:
     /// A clamped coordinate: a scalar, plus a vector if it varies.
@@ -91,12 +91,13 @@ private:
 
     void lay_out_arrays();
     void access_array(ir::Value value);
-    void barrier(ir::Value value);
+    Term array_start(uint32_t index);
+    void access_vector(ir::Value value, const std::string& address);
+    std::string to_store(const ir::Inst& store);
+    bool access_run(ir::Value value, const Term& array);
 
-    std::vector<std::string> cells_;  // the variable that each cell of a frame holds, or ""
-    bool is_in_step_ = true;          // no barrier so far lies in a branch or a loop
-    std::set<ir::Value> gathered_;    // with an earlier component
-    std::vector<bool> is_logged_;     // by sink
+    std::set<ir::Value> gathered_;  // with an earlier component
+    std::vector<bool> is_logged_;   // by sink
     std::vector<ir::Scalar> sink_scalars_;
     std::vector<uint32_t> first_sink_;    // by parameter, for vouts
     std::vector<int64_t> furthest_rows_;  // by slot: the greatest literal offset from y

@@ -14,10 +14,8 @@ void VectorWalker::visit_control(Value value) {
     const ir::Region& region = structure_.region(value);
     if (value == region.begin) {
         for (const Value result : region.results) {
-            each_copy(result, [&] {
-                declare(type_of(result), name(result), type_of(result) + "()",
-                        facts_.last_use[result]);
-            });
+            each_copy(result,
+                      [&] { declare(type_of(result), name(result), type_of(result) + "()"); });
         }
     }
     switch (inst.op) {
@@ -46,9 +44,9 @@ void VectorWalker::begin_if(const ir::Region& region) {
         each_copy([&] {
             const std::string outer = mask().empty() ? "" : mask() + " & ";
             declare("Mask", copy_name(fmt::format("then{}", region.begin)), outer + name(condition),
-                    region.middle, true);
+                    true);
             declare("Mask", copy_name(fmt::format("else{}", region.begin)),
-                    outer + "~" + name(condition), region.end, true);
+                    outer + "~" + name(condition), true);
         });
     }
     begin_arm(region, true);
@@ -83,7 +81,7 @@ void VectorWalker::end_arm(const ir::Region& region, bool is_then) {
 void VectorWalker::begin_loop(const ir::Region& region) {
     for (const Value phi : region.phis) {
         each_copy(phi, [&] {
-            declare(type_of(phi), name(phi), operand(phi, kernel_.code[phi].args[0]), region.end);
+            declare(type_of(phi), name(phi), operand(phi, kernel_.code[phi].args[0]));
         });
     }
     for (const Value result : region.results) {
@@ -93,10 +91,9 @@ void VectorWalker::begin_loop(const ir::Region& region) {
     }
     if (facts_.diverges(region)) {
         const std::string stem = fmt::format("running{}", region.begin);
-        each_copy([&] { declare("Mask", copy_name(stem), full_mask(), region.end); });
+        each_copy([&] { declare("Mask", copy_name(stem), full_mask()); });
         masks_.push_back(stem);
     }
-    if (facts_.has_groups) forget_shared();
     open("for (;;) {");
 }
 
@@ -125,9 +122,8 @@ std::optional<Value> VectorWalker::counter_of(const ir::Region& loop, Value resu
 void VectorWalker::find_reasons(Value condition, bool holds,
                                 std::vector<std::pair<Value, bool>>& reasons) const {
     const ir::Inst& inst = kernel_.code[condition];
-    // What a condition is made of may not last across a barrier.
     const bool splits = inst.op == Op::Not || inst.op == (holds ? Op::Or : Op::And);
-    if (!splits || !facts_.varies(condition) || facts_.has_groups || reasons.size() > 4) {
+    if (!splits || !facts_.varies(condition) || reasons.size() > 4) {
         reasons.emplace_back(condition, holds);
         return;
     }
@@ -171,7 +167,7 @@ void VectorWalker::end_loop(const ir::Region& region) {
     for (size_t k = 0; k < region.phis.size(); k++) {
         const Value phi = region.phis[k];
         each_copy(phi, [&] {
-            declare(type_of(phi), name(phi) + "_next", operand(phi, end.args[k]), 0, true);
+            declare(type_of(phi), name(phi) + "_next", operand(phi, end.args[k]), true);
         });
     }
     for (const Value result : region.results) {

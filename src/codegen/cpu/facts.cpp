@@ -34,9 +34,11 @@ void hoist_region(Facts& facts, const ir::Region& region) {
     }
 }
 
-void find_levels(Facts& facts) {
+/// `agreed` lists the Phis, Results and votes that are taken to be of Level::Phase.
+void find_levels(Facts& facts, const std::vector<Value>& agreed) {
     const std::vector<ir::Inst>& code = facts.kernel.code;
     facts.levels.assign(code.size(), Level::Trip);
+    for (const Value value : agreed) facts.levels[value] = Level::Phase;
     for (Value value = 0; value < code.size(); value++) {
         const ir::Inst& inst = code[value];
         const bool is_outermost = facts.structure.depth(value) == 0;
@@ -50,6 +52,29 @@ void find_levels(Facts& facts) {
             if (facts.structure.depth(region.begin) == 0) hoist_region(facts, region);
         }
     }
+}
+
+/// Starts by taking every scalar that a region with a barrier gives to be of Level::Phase.
+void find_levels(Facts& facts) {
+    const std::vector<ir::Inst>& code = facts.kernel.code;
+    std::vector<Value> agreed;
+    for (Value value = 0; value < code.size(); value++) {
+        const Op op = code[value].op;
+        const bool is_given = (op == Op::Phi || op == Op::Result) &&
+                              facts.ends_phase(facts.structure.region(value).begin);
+        if ((is_given && !facts.varies(value)) || op == Op::Barrier) agreed.push_back(value);
+    }
+    const auto differs = [&](Value value) {
+        const auto is_trip = [&](Value source) {
+            return code[source].op == Op::If || code[source].op == Op::Loop
+                       ? !facts.is_agreed(facts.structure.region(source))
+                       : facts.levels[source] == Level::Trip;
+        };
+        return std::ranges::any_of(ir::sources(facts.kernel, facts.structure, value), is_trip);
+    };
+    do {
+        find_levels(facts, agreed);
+    } while (std::erase_if(agreed, differs) > 0);
 }
 
 void find_last_uses(Facts& facts) {
@@ -81,6 +106,9 @@ Facts::Facts(const ir::Kernel& kernel)
       reduces(kernel.has(ir::ParamKind::Reduce)),
       has_groups(kernel.has(Op::Barrier) ||
                  std::ranges::any_of(kernel.locals, &ir::Local::shared)) {
+    for (Value value = 0; value < kernel.code.size(); value++) {
+        if (kernel.code[value].op == Op::Barrier) barriers.push_back(value);
+    }
     find_levels(*this);
     find_last_uses(*this);
 }
@@ -99,6 +127,22 @@ bool Facts::is_shifted(const ir::Inst& access) const {
 bool Facts::diverges(const ir::Region& loop) const {
     return std::ranges::any_of(loop.exits,
                                [&](Value exit) { return varies(kernel.code[exit].args[0]); });
+}
+
+bool Facts::ends_phase(Value value) const {
+    const Op op = kernel.code[value].op;
+    if (op < Op::If || op == Op::Phi || op == Op::Result) return op == Op::Barrier;
+    const ir::Region& region = structure.region(value);
+    const auto next = std::ranges::upper_bound(barriers, region.begin);
+    return next != barriers.end() && *next < region.end;
+}
+
+bool Facts::is_agreed(const ir::Region& region) const {
+    const auto is_known = [&](Value marker) {
+        return levels[kernel.code[marker].args[0]] != Level::Trip;
+    };
+    return region.exits.empty() ? is_known(region.begin)
+                                : std::ranges::all_of(region.exits, is_known);
 }
 
 Spread find_spread(const Facts& facts, const ir::Inst& gather) {
@@ -136,25 +180,32 @@ std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
     return std::nullopt;
 }
 
-bool counts_lanes(const Facts& facts, Value value) {
-    const ir::Inst* inst = &facts.kernel.code[value];
-    while (ir::is_integer(inst->type)) {
-        const std::vector<Value>& args = inst->args;
-        if (inst->op == Op::Position) return inst->index == 0;
-        if (inst->op == Op::And) {
-            const int64_t size = facts.kernel.group_size;
-            const ir::Inst& masked = facts.kernel.code[args[0]];
-            return masked.op == Op::Position && masked.index == 0 &&
-                   std::has_single_bit<uint64_t>(size) &&
-                   literal_offset(facts.kernel, args[1]) == size - 1;
-        }
+bool is_lane_number(const Facts& facts, Value value) {
+    const ir::Inst& inst = facts.kernel.code[value];
+    if ((inst.op != Op::And && inst.op != Op::Rem) || inst.type != ir::Type::I32) return false;
+    const ir::Inst& position = facts.kernel.code[inst.args[0]];
+    const int64_t size = facts.kernel.group_size;
+    return position.op == Op::Position && position.index == 0 && size > 0 &&
+           (inst.op == Op::Rem || std::has_single_bit<uint64_t>(size)) &&
+           literal_offset(facts.kernel, inst.args[1]) == size - (inst.op == Op::And ? 1 : 0);
+}
+
+std::optional<LaneCount> count_lanes(const Facts& facts, Value value) {
+    constexpr size_t kMostAddends = 8;
+    LaneCount count;
+    while (ir::is_integer(facts.kernel.code[value].type) && count.addends.size() <= kMostAddends) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        count.is_from_group = is_lane_number(facts, value);
+        if (count.is_from_group || (inst.op == Op::Position && inst.index == 0)) return count;
         const bool is_shift =
-            (inst->op == Op::Add || inst->op == Op::Sub) && !facts.varies(args[1]);
-        const bool is_reversed = inst->op == Op::Add && !facts.varies(args[0]);
-        if (!is_shift && !is_reversed && inst->op != Op::Convert) break;
-        inst = &facts.kernel.code[args[is_reversed ? 1 : 0]];
+            (inst.op == Op::Add || inst.op == Op::Sub) && !facts.varies(inst.args[1]);
+        const bool is_reversed = inst.op == Op::Add && !facts.varies(inst.args[0]);
+        if (!is_shift && !is_reversed && inst.op != Op::Convert) break;
+        if (inst.op != Op::Convert)
+            count.addends.push_back({inst.args[is_reversed ? 0 : 1], inst.op == Op::Sub});
+        value = inst.args[is_reversed ? 1 : 0];
     }
-    return false;
+    return std::nullopt;
 }
 
 std::span<const Value> coordinates(const ir::Inst& access) {

@@ -7,9 +7,9 @@
 
 namespace freshet::codegen::cpu {
 
-/// How often something is computed: once a call, once for each z and w, once a row, or on each trip
-/// of the loop along x.
-enum class Level : uint8_t { Call, Sheet, Row, Trip };
+/// How often something is computed: once a call, once for each z and w, once a row, once for a
+/// whole group before one of its phases, or on each trip of the loop along x.
+enum class Level : uint8_t { Call, Sheet, Row, Phase, Trip };
 
 struct Facts {
     explicit Facts(const ir::Kernel& kernel);
@@ -22,10 +22,15 @@ struct Facts {
     bool is_shifted(const ir::Inst& access) const;
     /// Whether lanes can leave a loop on different trips.
     bool diverges(const ir::Region& loop) const;
+    /// Whether it is a Barrier, or one of the markers of a region that holds one.
+    bool ends_phase(ir::Value value) const;
+    /// Whether a region's conditions are known for a whole group at once.
+    bool is_agreed(const ir::Region& region) const;
 
     const ir::Kernel& kernel;
     ir::Structure structure;
     std::vector<uint8_t> dependences;
+    std::vector<ir::Value> barriers;
     std::vector<Level> levels;
     /// The last instruction that needs each value, counting the later trips of loops.
     std::vector<ir::Value> last_use;
@@ -48,8 +53,19 @@ Spread find_spread(const Facts& facts, const ir::Inst& gather);
 /// that.
 std::optional<ir::Value> find_flips(const Facts& facts, const ir::Inst& gather);
 
-/// Whether an integer certainly rises by 1 from each lane of a group to the next.
-bool counts_lanes(const Facts& facts, ir::Value value);
+/// Whether a value is the position within the group.
+bool is_lane_number(const Facts& facts, ir::Value value);
+
+/// An integer that, within a group, is the position or the lane number plus some scalars.
+struct LaneCount {
+    struct Addend {
+        ir::Value value;
+        bool is_subtracted;
+    };
+    bool is_from_group = false;
+    std::vector<Addend> addends;
+};
+std::optional<LaneCount> count_lanes(const Facts& facts, ir::Value value);
 
 /// The coordinates of a Gather or Scatter.
 std::span<const ir::Value> coordinates(const ir::Inst& access);

@@ -52,7 +52,7 @@ void AccessWalker::gather(Value value) {
             reads.reads.push_back({name(member), slot, origin(slot, place).text});
             if (const std::optional<Term> far = is_far(slot, place))
                 reads.far_tests.insert(far->text);
-            declare(type_of(member), name(member), "{}", facts_.last_use[member]);
+            declare(type_of(member), name(member), "{}");
         }
     });
     for (const auto& [offsets, reads] : by_offsets)

@@ -19,7 +19,7 @@ bool keeps_lanes_apart(const Facts& facts, std::span<const Value> scatters) {
             const ir::Inst& inst = facts.kernel.code[scatter];
             return inst.relative[axis] == 0 && coordinates(inst)[axis] == offset;
         };
-        if (facts.levels[offset] != Level::Trip && std::ranges::all_of(scatters, agrees))
+        if (facts.levels[offset] < Level::Phase && std::ranges::all_of(scatters, agrees))
             return true;
     }
     return false;
@@ -60,8 +60,8 @@ void AccessWalker::find_sinks() {
 }
 
 std::string AccessWalker::log_of(size_t sink) const {
-    return fmt::format("sinks[{}].logs[{}]", sink,
-                       facts_.has_groups ? "k" : std::to_string(column()));
+    return fmt::format("sinks[{}].logs[{}{}]", sink,
+                       facts_.has_groups ? "(x - start) / kLanes + " : "", column());
 }
 
 void AccessWalker::scatter(Value value) {

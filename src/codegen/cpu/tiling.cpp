@@ -1,6 +1,7 @@
 #include "codegen/cpu/tiling.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace freshet::codegen::cpu {
@@ -35,7 +36,11 @@ Cost cost_of(const Facts& facts, const ir::Inst& inst) {
         case Op::Scatter:
         case Op::Push: return {0, 6, 25};
         case Op::LocalLoad:
-        case Op::LocalStore: return facts.varies(inst.args[0]) ? Cost{20, 8, 20} : Cost{5, 1, 2};
+        case Op::LocalStore: {
+            const bool is_run =
+                facts.kernel.locals[inst.index].shared && count_lanes(facts, inst.args[0]);
+            return facts.varies(inst.args[0]) && !is_run ? Cost{20, 8, 20} : Cost{5, 1, 2};
+        }
         case Op::Phi:
         case Op::Result: return {0, 0, 1};
         default: return {};
@@ -78,11 +83,11 @@ Demand measure(const Facts& facts, Value first, Value last) {
 }
 
 /// The loop in which a trip probably spends most of its time: the largest of the deepest.
-const ir::Region* find_hot_loop(const Facts& facts) {
+const ir::Region* find_hot_loop(const Facts& facts, Value first, Value last) {
     const ir::Region* hot = nullptr;
     std::pair<int, Value> heat;
     int depth = 0;
-    for (Value value = 0; value < facts.kernel.code.size(); value++) {
+    for (Value value = first; value < last; value++) {
         const Op op = facts.kernel.code[value].op;
         if (facts.levels[value] != Level::Trip) continue;
         if (op == Op::EndLoop) depth--;
@@ -169,6 +174,7 @@ int choose_columns(const Facts& facts, const Demand& demand, const ir::Region* l
 }
 
 constexpr int kMostSize = 5000;  // in machine instructions, for all of a body
+constexpr int kMostPhaseSize = 600;
 constexpr int kMostInlinedEdges = 32;
 
 /// The work of a trip over several rows, which share what does not depend on y and some loads.
@@ -205,7 +211,7 @@ struct Shape {
 
 Shape choose_shape(const Facts& facts, int lanes) {
     const Value end = facts.kernel.code.size();
-    const ir::Region* loop = find_hot_loop(facts);
+    const ir::Region* loop = find_hot_loop(facts, 0, end);
     const Value first = loop ? loop->begin : 0;
     const Value last = loop ? loop->end : end;
     Shape shape = {.size = estimate_size(facts)};
@@ -222,6 +228,17 @@ Shape choose_shape(const Facts& facts, int lanes) {
 
 int estimate_size(const Facts& facts) { return measure(facts, 0, facts.kernel.code.size()).size; }
 
+int choose_phase_columns(const Facts& facts, Value first, Value last, int lanes) {
+    const ir::Region* loop = find_hot_loop(facts, first, last);
+    const int size = measure(facts, first, last).size;
+    if (loop == nullptr) return size <= 20 && facts.kernel.group_size >= 8U * lanes ? 2 : 1;
+    const int columns =
+        choose_columns(facts, measure(facts, loop->begin, loop->end), loop, lanes == 16 ? 32 : 16);
+    const int most =
+        std::min<int>(facts.kernel.group_size / lanes, kMostPhaseSize / std::max(size, 1));
+    return std::bit_floor<unsigned>(std::max(std::min(columns, most), 1));
+}
+
 Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effort effort) {
     Tiling tiling{.lanes = lanes};
     if (lanes == 4 || effort == Effort::Least) return tiling;
@@ -233,7 +250,10 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effor
         return tiling;
     }
     tiling.is_general_small = shape.size > kMostSize / 2;
-    if (facts.has_groups) return tiling;
+    if (facts.has_groups) {
+        tiling.interior_columns = tiling.is_general_small ? 0 : 1;
+        return tiling;
+    }
 
     const Shape inner = interior ? choose_shape(*interior, lanes) : shape;
     const int accesses = count_accesses(facts, 0, facts.kernel.code.size(), 1);

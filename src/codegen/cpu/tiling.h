@@ -31,4 +31,7 @@ enum class Effort { Full, Plain, Least };
 /// `interior` is null, or what the interior body could run instead.
 Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effort effort);
 
+/// The vectors side by side in the interior of one phase of a group.
+int choose_phase_columns(const Facts& facts, ir::Value first, ir::Value last, int lanes);
+
 }  // namespace freshet::codegen::cpu

@@ -1,5 +1,7 @@
 #include "codegen/cpu/vector_walker.h"
 
+#include <utility>
+
 namespace freshet::codegen::cpu {
 
 using ir::Op;
@@ -16,6 +18,12 @@ std::string_view vector_type(Type type) {
     return kNames[static_cast<int>(type)];
 }
 
+Text Hoisted::take_phase() {
+    for (const std::string& expression : std::exchange(phase_expressions, {}))
+        variables.erase(expression);
+    return std::exchange(sections[static_cast<int>(Level::Phase)], {});
+}
+
 VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& hoisted, Text& out,
                            std::string prefix)
     : Walker(facts.kernel, out, std::move(prefix)),
@@ -23,12 +31,12 @@ VectorWalker::VectorWalker(const Facts& facts, const Tiling& tiling, Hoisted& ho
       tiling_(tiling),
       hoisted_(hoisted) {}
 
-void VectorWalker::walk_level(Level level) {
+void VectorWalker::walk_level(Level level, Value first, Value last) {
     level_ = level;
-    if (level == Level::Trip) return walk();
+    if (level == Level::Trip) return walk(first, last);
     Text& section = hoisted_.sections[static_cast<int>(level)];
     std::swap(out_, section);
-    walk();
+    walk(first, last);
     std::swap(out_, section);
     level_ = Level::Trip;
 }
@@ -107,17 +115,12 @@ std::string VectorWalker::mask() const {
 // Variables and scopes
 
 void VectorWalker::set(Value value, std::string_view expression) {
-    declare(type_of(value), name(value), expression, facts_.last_use[value], true);
+    declare(type_of(value), name(value), expression, true);
 }
 
 void VectorWalker::declare(std::string_view type, const std::string& variable,
-                           std::string_view first, Value until, bool is_constant) {
-    if (!facts_.has_groups || level_ != Level::Trip) {
-        return out_.line("{}{} {} = {};", is_constant ? "const " : "", type, variable, first);
-    }
-    // The jump that resumes after a barrier may pass no initialiser.
-    out_.line("{0} {1}; {1} = {2};", type, variable, first);
-    scopes_.back().variables.emplace_back(variable, until);
+                           std::string_view first, bool is_constant) {
+    out_.line("{}{} {} = {};", is_constant ? "const " : "", type, variable, first);
 }
 
 Term VectorWalker::share(std::string_view type, std::string_view stem, const Term& expression) {
@@ -131,16 +134,17 @@ Term VectorWalker::share(std::string_view type, std::string_view stem, const Ter
                                                                expression);
     } else {
         const bool is_constant = !type.ends_with('*');
-        declare(type, result.text, expression.text, 0, is_constant);
-        if (!scopes_.empty()) scopes_.back().shared.push_back(expression.text);
+        declare(type, result.text, expression.text, is_constant);
+        if (!scopes_.empty()) scopes_.back().push_back(expression.text);
     }
+    if (result.level == Level::Phase) hoisted_.phase_expressions.push_back(expression.text);
     hoisted_.variables.emplace(expression.text, result);
     return result;
 }
 
 void VectorWalker::once(const std::string& statement) {
     if (!hoisted_.variables.emplace(statement, Term{}).second) return;
-    if (!scopes_.empty()) scopes_.back().shared.push_back(statement);
+    if (!scopes_.empty()) scopes_.back().push_back(statement);
     out_.add(statement);
 }
 
@@ -150,28 +154,9 @@ void VectorWalker::open(std::string_view line) {
 }
 
 void VectorWalker::close(std::string_view line) {
-    for (const std::string& expression : scopes_.back().shared)
-        hoisted_.variables.erase(expression);
+    for (const std::string& expression : scopes_.back()) hoisted_.variables.erase(expression);
     scopes_.pop_back();
     out_.add(line);
-}
-
-void VectorWalker::forget_shared() {
-    for (Scope& scope : scopes_) {
-        for (const std::string& expression : scope.shared) hoisted_.variables.erase(expression);
-        scope.shared.clear();
-    }
-}
-
-std::vector<std::string> VectorWalker::cross_barrier(Value barrier) {
-    forget_shared();
-    std::vector<std::string> live;
-    for (const Scope& scope : scopes_) {
-        for (const auto& [variable, until] : scope.variables) {
-            if (until > barrier) live.push_back(variable);
-        }
-    }
-    return live;
 }
 
 // Arithmetic

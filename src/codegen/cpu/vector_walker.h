@@ -29,8 +29,12 @@ std::string_view vector_type(ir::Type type);
 
 /// What the bodies of one function have in common.
 struct Hoisted {
-    std::array<Text, 3> sections;                     ///< By Level.
+    /// Gives the section for one phase, and forgets its variables.
+    Text take_phase();
+
+    std::array<Text, 4> sections;                     ///< By Level.
     std::unordered_map<std::string, Term> variables;  ///< By their expressions.
+    std::vector<std::string> phase_expressions;
     int count = 0;
 };
 
@@ -43,7 +47,7 @@ protected:
                  std::string prefix);
 
     /// Writes the instructions of one level. Those outside the trip go to `hoisted_`.
-    void walk_level(Level level);
+    void walk_level(Level level, ir::Value first, ir::Value last);
 
     void visit(ir::Value value) override;
     void visit_control(ir::Value value) override;
@@ -79,13 +83,10 @@ protected:
     /// Writes a statement, unless it has certainly run already.
     void once(const std::string& statement);
 
-    /// Declares a variable that no instruction after `until` needs.
     void declare(std::string_view type, const std::string& variable, std::string_view first,
-                 ir::Value until, bool is_constant = false);
+                 bool is_constant = false);
     void open(std::string_view line);
     void close(std::string_view line = "}");
-    /// The variables that are needed after a barrier. It ends all sharing with earlier code.
-    std::vector<std::string> cross_barrier(ir::Value barrier);
 
     /// Whether this body runs enough for speed to matter more than size.
     bool is_worth_size() const { return is_interior_ || !tiling_.is_general_small; }
@@ -93,7 +94,7 @@ protected:
     const Facts& facts_;
     const Tiling tiling_;
     Hoisted& hoisted_;
-    Level level_ = Level::Call;  ///< That of the code being written.
+    Level level_ = Level::Trip;  ///< That of the code being written.
     bool is_interior_ = false;
     int columns_ = 1;
     int copy_ = 0;
@@ -101,13 +102,7 @@ protected:
     std::string tail_;
 
 private:
-    struct Scope {
-        std::vector<std::string> shared;
-        std::vector<std::pair<std::string, ir::Value>> variables;
-    };
-
     Term share(std::string_view type, std::string_view stem, const Term& expression);
-    void forget_shared();
     int owner(ir::Value value) const;
 
     std::string scalar_expression(const ir::Inst& inst);
@@ -127,7 +122,7 @@ private:
     std::string any(std::string_view stem);
 
     std::vector<std::string> masks_;  // the stem for each enclosing region that narrows the mask
-    std::vector<Scope> scopes_;
+    std::vector<std::vector<std::string>> scopes_;  // the expressions that each has shared
 };
 
 }  // namespace freshet::codegen::cpu

@@ -17,6 +17,9 @@ namespace {
 
 using runtime::Collisions;
 
+/// In positions, where stretches are made short only to even out the threads' work.
+constexpr int64_t kLeastStretch = 16384;
+
 /// Whether the call overwrites something that it reads, and so can run only once.
 bool runs_in_place(const BoundCall& bound) {
     const auto reads = std::span(bound.planes).first(bound.call->kernel->reads);
@@ -41,7 +44,12 @@ public:
     void run() {
         if (is_worth_threads(bound_)) {
             find_contested();
-            if (contested_.empty()) return run_stretches(8 * bound_.threads, Tracking::Ranges);
+            if (contested_.empty()) {
+                const int64_t each = std::clamp<int64_t>(
+                    runtime::count(bound_.call->region.extents()) / bound_.threads / kLeastStretch,
+                    1, 8);
+                return run_stretches(each * bound_.threads, Tracking::Ranges);
+            }
             if (!runs_in_place(bound_) && run_contested()) return;
         }
         Sinks sinks(bound_);

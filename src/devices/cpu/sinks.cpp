@@ -31,6 +31,7 @@ void grow_tape(Tape& tape, Index bytes) {
 }  // namespace
 
 Sinks::Sinks(const BoundCall& bound) {
+    if (!bound.call->kernel->scatters && !bound.call->kernel->pushes) return;
     size_t count = bound.planes.size();
     for (const ir::Param& param : bound.call->kernel->ir.params) {
         if (param.kind == ir::ParamKind::Vout) count += param.components.size();

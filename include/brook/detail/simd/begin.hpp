@@ -56,14 +56,13 @@
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #define FRESHET_OPTIMISE(level) \
     __attribute__((__optimize__(level, "no-fast-math", "fp-contract=off", "no-math-errno")))
-// Where indirect jumps are not predicted, a table of them halves the speed of groups.
 #pragma GCC push_options
 #if FRESHET_SIMD_LANES == 4 && defined(__x86_64__)
 #pragma GCC optimize("Og", "no-fast-math", "fp-contract=off", "no-math-errno")
 #else
 #pragma GCC optimize("O2", "no-fast-math", "fp-contract=off", "no-math-errno",                 \
                      "no-tree-vectorize", "no-schedule-insns2", "no-code-hoisting", "no-gcse", \
-                     "no-tree-ch", "no-tree-vrp", "no-jump-tables")
+                     "no-tree-ch", "no-tree-vrp", "no-tree-loop-distribute-patterns")
 #endif
 #if FRESHET_SIMD_LANES == 8
 #pragma GCC target("avx2,fma,popcnt")

@@ -19,16 +19,18 @@ FRESHET_HOT void fr_put_shared(Element* to, Ints offset, FRESHET_VECTOR value, M
     fr_store(to + offset[0], fr_select(mask, value, fr_load(to + offset[0])));
 }
 
-// The same and its converse for subscripts that are consecutive, but not yet clamped to `length`.
+// The same and its converse for subscripts that count up from `first`, but are not yet clamped.
 template <class Element>
-FRESHET_HOT void fr_put_run(Element* to, Ints at, int length, FRESHET_VECTOR value, Mask mask) {
-    if (!fr_is_below(at[0], fr_max((Index)length - (kLanes - 1), 0LL)))
+FRESHET_HOT void fr_put_run(Element* to, Index first, Ints at, int length, FRESHET_VECTOR value,
+                            Mask mask) {
+    if (!fr_is_below(first, fr_max((Index)length - (kLanes - 1), 0LL)))
         return fr_put(to, fr_clamp(at, fr_splat(length - 1)), value, mask);
-    fr_store(to + at[0], fr_select(mask, value, fr_load(to + at[0])));
+    fr_store(to + first, fr_select(mask, value, fr_load(to + first)));
 }
 template <class Element>
-FRESHET_HOT FRESHET_VECTOR fr_get_run(const Element* from, Ints at, int length) {
-    if (fr_is_below(at[0], fr_max((Index)length - (kLanes - 1), 0LL))) return fr_load(from + at[0]);
+FRESHET_HOT FRESHET_VECTOR fr_get_run(const Element* from, Index first, Ints at, int length) {
+    if (fr_is_below(first, fr_max((Index)length - (kLanes - 1), 0LL))) return fr_load(from + first);
+    if (fr_is_below(first + kLanes, length + kLanes)) return fr_load_edge(from, first, length - 1);
     return fr_gather_called(from, fr_clamp(at, fr_splat(length - 1)));
 }
 

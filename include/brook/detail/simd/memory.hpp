@@ -380,7 +380,7 @@ FRESHET_HOT void fr_check(const Launch& launch, Ints at, Index last, Mask mask) 
     if (fr_any(mask & fr_le(fr_splat(1 << 24), at))) fr_check(launch, 1 << 24);
 }
 
-/// The memory of a kernel's arrays, and of what it holds across barriers.
+/// The memory of a kernel's arrays.
 template <Index kBytes, bool kFitsStack = (kBytes <= 128 * 1024)>
 struct Workspace {
     char bytes[kBytes] __attribute__((__aligned__(64)));
@@ -390,11 +390,12 @@ struct Workspace<kBytes, false> {
     char* const bytes = new char[kBytes];
     ~Workspace() { delete[] bytes; }
 };
-template <class Value>
-FRESHET_INLINE void fr_hold(char* cell, Value value) {
-    __builtin_memcpy(cell, &value, sizeof value);
+/// A few vectors are much quicker to clear thus than by memset.
+FRESHET_HOT void fr_clear(char* bytes, Index count) {
+#pragma GCC unroll 4
+    for (Index at = 0; at < count; at += sizeof(Ints)) fr_store((int*)(bytes + at), Ints{});
 }
-template <class Value>
-FRESHET_INLINE void fr_restore(const char* cell, Value& value) {
-    __builtin_memcpy(&value, cell, sizeof value);
+template <class Element>
+FRESHET_HOT void fr_prefetch(const Element* from, Index count) {
+    for (Index at = 0; at < count; at += 64 / sizeof(Element)) __builtin_prefetch(from + at, 0, 2);
 }
