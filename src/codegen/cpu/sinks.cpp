@@ -106,9 +106,12 @@ void AccessWalker::scatter(Value value) {
             "fr_bits({7})); else",
             *far, element, inst.index, log, origin, far_arguments(place), written, lanes);
     }
-    out_.line("fr_{}<{}>({}, {}, {}, {}, fr_bits({}));", is_logged ? "note" : "scatter", element,
-              is_logged ? log_of(inst.index) : fmt::format("sinks[{}]", inst.index), origin,
-              offsets, written, lanes);
+    out_.line("fr_{}<{}>({}, {}, {}, {}, fr_bits({}));",
+              is_logged      ? "note"
+              : is_interior_ ? "scatter_inline"
+                             : "scatter",
+              element, is_logged ? log_of(inst.index) : fmt::format("sinks[{}]", inst.index),
+              origin, offsets, written, lanes);
 }
 
 void AccessWalker::push(Value value) {

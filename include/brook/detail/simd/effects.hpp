@@ -165,6 +165,16 @@ FRESHET_CALLED void fr_scatter(Sink& sink, Index origin, Ints offset, FRESHET_VE
     if ((at & 63) > 64 - kLanes) sink.marks[(at >> 6) + 1] |= (Marks)kEveryLane >> (64 - (at & 63));
 }
 
+/// The same, without a call for the usual case. A call's own stores would take places in the
+/// core's queue from those that miss the cache.
+template <class Element>
+FRESHET_INLINE void fr_scatter_inline(Sink& sink, Index origin, Ints offset, FRESHET_VECTOR value,
+                                      unsigned lanes) {
+    if (lanes != kEveryLane || sink.yields || fr_is_run(offset))
+        return fr_scatter<Element>(sink, origin, offset, value, lanes);
+    fr_scatter_apart<Element>(sink, origin, offset, value);
+}
+
 /// The sink's plane, or null if writes to it must be tracked.
 FRESHET_INLINE char* fr_uncontested(const Sink& sink) {
     return sink.is_contested ? nullptr : sink.plane;
