@@ -17,6 +17,8 @@ target_include_directories(test_differential PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_compile_options(test_differential PRIVATE -O1)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME differential_compounds
-    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_compounds.py -v)
-set_tests_properties(differential_compounds PROPERTIES ENVIRONMENT FRESHET=$<TARGET_FILE:freshet>)
+foreach(name compounds groups)
+    add_test(NAME differential_${name}
+        COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py -v)
+    set_tests_properties(differential_${name} PROPERTIES ENVIRONMENT FRESHET=$<TARGET_FILE:freshet>)
+endforeach()
