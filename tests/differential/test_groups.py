@@ -15,7 +15,7 @@ Attribute[GroupSize({size}, 1, 1)] kernel void k{number}(int v<>, int n, out int
     shared int box[{length}];
     int own[3];
     int i = instanceInGroup().x, a = v, b = 1, c = n, group = instance().x / {size};
-    for (int k = i; k < {length}; k += {size}) box[k] = v + k;
+    {fill}
     syncGroup();
     {body}
     r = a + 3 * b + 5 * c + own[v & 1];
@@ -48,8 +48,8 @@ int main() {{
 class Writer:
     """Every write to `box` is between two barriers and to the member's own element, so none races."""
 
-    def __init__(self, rng, size):
-        self.rng, self.size, self.loops = rng, size, 0
+    def __init__(self, rng, size, writes_whole):
+        self.rng, self.size, self.writes_whole, self.loops = rng, size, writes_whole, 0
 
     def pick(self, *choices):
         return self.rng.choice(choices)
@@ -77,6 +77,8 @@ class Writer:
             return self.pick(f"f = 0.5f * f + ({self.value(counters)} & 255);", f"own[{target} & 1] += b;")
         if kind <= 2 or (kind <= 4 and not may_wait):
             return f"{target} = {self.value(counters)};"
+        if kind <= 4 and self.writes_whole:
+            return f"syncGroup(); box[i] = {target}; syncGroup();" if depth == 1 else "syncGroup();"
         if kind <= 4:
             guard = self.pick("", "", f"if ({self.test(()).replace('box', 'own')}) ")
             return f"syncGroup(); {guard}box[i] = {target}; syncGroup();"
@@ -94,7 +96,7 @@ class Writer:
         return f"for (int {k} = 0; {k} < {end} % 4; {k}++) {{ {self.block(inner, depth, waits)} {leaves} c++; }}"
 
     def block(self, counters, depth, may_wait):
-        count = self.rng.randint(0, 3) if depth else 6
+        count = self.rng.randint(0, 3) if depth else 9
         return "{ " + " ".join(self.statement(counters, depth + 1, may_wait) for _ in range(count)) + " }"
 
 
@@ -103,8 +105,11 @@ def random_program(seed, kernels=10):
     text = ""
     for number in range(kernels):
         size = rng.choice([3, 24, 32, 64, 100, 128])
-        text += KERNEL.format(number=number, size=size, length=size + rng.choice([0, 0, 5]),
-                              body=Writer(rng, size).block((), 0, True))
+        length = size + rng.choice([0, 0, 5])
+        writer = Writer(rng, size, writes_whole=length == size and rng.random() < 0.5)
+        fill = "box[i] = v;" if length == size else f"for (int k = i; k < {length}; k += {size}) box[k] = v + k;"
+        text += KERNEL.format(number=number, size=size, length=length, fill=fill,
+                              body=writer.block((), 0, True))
     return text + MAIN.format(kernels=", ".join(f"k{number}" for number in range(kernels)))
 
 

@@ -177,7 +177,9 @@ public:
                   size);
         const int64_t zeros =
             first_cell < array_offsets_.size() ? array_offsets_[first_cell] : array_bytes_;
-        if (zeros != 0) out_.line("fr_clear(workspace.bytes, {});", zeros);
+        if (array_bytes_ != 0)
+            out_.line("fr_clear(workspace.bytes, stop - start == {} ? {} : {});", size, zeros,
+                      array_bytes_);
         prefetch_next_group(size);
         for (Value first = 0, last = 0; last <= kernel_.code.size(); last++) {
             if (last < kernel_.code.size() && !facts_.ends_phase(last)) continue;

@@ -1,5 +1,8 @@
 // Where members might differ on the way to a barrier, the group takes every way that any member
 // does, and each phase there runs under a mask that is kept in a cell.
+//
+// A shared array that the group only ever overwrites whole gets a new cell for each *version*. The
+// value that is written is kept in that cell from the start, so the write itself costs nothing.
 #include "codegen/cpu/phases.h"
 
 #include <algorithm>
@@ -22,6 +25,7 @@ public:
         : facts_(facts), code_(facts.kernel.code), to_(facts.kernel), states_(code_.size() + 1) {
         to_.code.clear();
         survey();
+        find_versions();
     }
 
     Phases split() {
@@ -41,6 +45,8 @@ private:
         Value copy = 0;
         uint32_t copied_in = kNowhere;
         std::optional<Cell> cell;
+        Value version_end =
+            0;  ///< If it becomes a version, or writes one: when the next replaces it.
 
         bool is_repeated() const { return steps <= kMostRepeatedSteps; }
     };
@@ -67,6 +73,30 @@ private:
         }
     }
 
+    void find_versions() {
+        std::vector<Value> ends(to_.locals.size(), code_.size());
+        for (Cell local = 0; local < to_.locals.size(); local++) {
+            if (to_.locals[local].shared && to_.locals[local].length == to_.group_size)
+                versions_[local] = local;
+        }
+        for (Value value = 0; value < code_.size(); value++) {
+            const ir::Inst& inst = code_[value];
+            if (inst.op == Op::LocalStore &&
+                (facts_.structure.depth(value) > 0 || !is_lane_number(facts_, inst.args[0])))
+                versions_.erase(inst.index);
+        }
+        for (Value value = code_.size(); value-- > 0;) {
+            const ir::Inst& inst = code_[value];
+            if (inst.op != Op::LocalStore || !versions_.contains(inst.index)) continue;
+            lane_number_ = inst.args[0];
+            Value& end = states_[inst.args[1]].version_end;
+            end =
+                std::max(end, states_[value].version_end = std::exchange(ends[inst.index], value));
+            // What it starts with is all zeros, and subscripts are clamped.
+            to_.locals[inst.index].length = 1;
+        }
+    }
+
     // Values and cells
 
     Value add(ir::Inst inst) {
@@ -76,21 +106,38 @@ private:
     Value truth(bool holds) { return add({.type = Type::Bool, .bits = holds ? 1U : 0U}); }
     Value negate(Value value) { return add({.op = Op::Not, .type = Type::Bool, .args = {value}}); }
 
-    Cell add_cell(Type type) {
-        to_.locals.push_back({type});
+    Cell add_cell(Type type, bool is_shared = false) {
+        to_.locals.push_back({type, is_shared ? to_.group_size : 1, is_shared});
         return to_.locals.size() - 1;
     }
+    /// A cell that is spare again after the phase of `last_use`.
+    Cell borrow_cell(Type type, bool is_shared, Value last_use) {
+        const auto spare = spare_cells_.extract({type, is_shared});
+        const Cell cell = spare ? spare.mapped() : add_cell(type, is_shared);
+        busy_cells_.emplace(states_[last_use].phase, cell);
+        return cell;
+    }
+    Value own_subscript(Cell cell) {
+        if (!to_.locals[cell].shared) return zero_;
+        ir::Inst lane = code_[lane_number_];
+        for (Value& arg : lane.args) arg = add(code_[arg]);
+        return add(std::move(lane));
+    }
     Value load(Cell cell) {
-        return add(
-            {.op = Op::LocalLoad, .type = to_.locals[cell].type, .index = cell, .args = {zero_}});
+        return add({.op = Op::LocalLoad,
+                    .type = to_.locals[cell].type,
+                    .index = cell,
+                    .args = {own_subscript(cell)}});
     }
     void store(Cell cell, Value value) {
-        add({.op = Op::LocalStore, .index = cell, .args = {zero_, value}});
+        add({.op = Op::LocalStore, .index = cell, .args = {own_subscript(cell), value}});
     }
 
     Value copy(Value value) {
         ir::Inst inst = code_[value];
         for (Value& arg : inst.args) arg = read(arg);
+        if (inst.op == Op::LocalLoad && versions_.contains(inst.index))
+            inst.index = versions_[inst.index];
         states_[value].copied_in = now_;
         return states_[value].copy = add(std::move(inst));
     }
@@ -106,13 +153,9 @@ private:
     void keep(Value value) {
         State& state = states_[value];
         if (is_scalar(value) || !state.is_used_later || state.is_repeated()) return;
-        const Type type = code_[value].type;
-        const auto spare = spare_cells_.find(type);
-        const Cell cell = spare != spare_cells_.end() ? spare->second : add_cell(type);
-        if (spare != spare_cells_.end()) spare_cells_.erase(spare);
-        state.cell = cell;
-        busy_cells_.emplace(states_[facts_.last_use[value]].phase, cell);
-        store(cell, state.copy);
+        state.cell = borrow_cell(code_[value].type, state.version_end != 0,
+                                 std::max(facts_.last_use[value], state.version_end));
+        store(*state.cell, state.copy);
     }
 
     /// Gives the Phis or Results that have cells their values, and returns those for the others.
@@ -167,7 +210,7 @@ private:
         }
         while (!busy_cells_.empty() && busy_cells_.begin()->first <= now_) {
             const Cell cell = busy_cells_.extract(busy_cells_.begin()).mapped();
-            spare_cells_.emplace(to_.locals[cell].type, cell);
+            spare_cells_.emplace(std::pair(to_.locals[cell].type, to_.locals[cell].shared), cell);
         }
     }
 
@@ -192,6 +235,8 @@ private:
                     op == Op::If ? write_if(region) : write_loop(region);
                 }
                 value = region.end;
+            } else if (states_[value].version_end != 0 && op == Op::LocalStore) {
+                start_version(value);
             } else if (op != Op::Phi && op != Op::Result) {
                 copy(value);
                 unkept_.push_back(value);
@@ -200,6 +245,16 @@ private:
                 for (const Value made : std::exchange(unkept_, {})) keep(made);
             }
         }
+    }
+
+    void start_version(Value write) {
+        const Value source = code_[write].args[1];
+        std::optional<Cell> cell = states_[source].cell;
+        if (!cell || !to_.locals[*cell].shared) {
+            cell = borrow_cell(code_[source].type, true, states_[write].version_end);
+            store(*cell, read(source));
+        }
+        versions_[code_[write].index] = *cell;
     }
 
     void copy_region(const ir::Region& region) {
@@ -318,7 +373,9 @@ private:
     std::optional<Cell> mask_;  // of the members that run this phase, unless all do
     std::vector<Value> unkept_;
     std::multimap<uint32_t, Cell> busy_cells_;  // by the last phase that needs them
-    std::multimap<Type, Cell> spare_cells_;
+    std::multimap<std::pair<Type, bool>, Cell> spare_cells_;
+    std::map<Cell, Cell> versions_;  // the present one of each array that has them
+    Value lane_number_ = 0;
 };
 
 }  // namespace
