@@ -1,8 +1,10 @@
 #include "ir/analysis.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "ir/evaluate.h"
 #include "ir/simplify.h"
 
 namespace freshet::ir {
@@ -130,6 +132,29 @@ std::vector<bool> find_addressing_words(const Kernel& kernel) {
         if (inst.type == Type::F64) words[inst.index + 1] = true;
     }
     return words;
+}
+
+std::vector<bool> find_index_iterators(const Kernel& kernel) {
+    std::vector<bool> only_indexes;
+    for (const Param& param : kernel.params)
+        only_indexes.push_back(param.kind == ParamKind::Iterator);
+    const auto is_shift = [&](const Inst& inst) {
+        if ((inst.op != Op::Add && inst.op != Op::Sub) || kernel.code[inst.args[0]].op != Op::Load)
+            return false;
+        const Inst& term = kernel.code[inst.args[1]];
+        const double number = to_number(term.type, term.bits);
+        return term.op == Op::Literal && std::fmod(number, 1) == 0 &&
+               std::abs(number) <= kLargestIndexShift;
+    };
+    for (const Inst& user : kernel.code) {
+        if (user.op == Op::Index || is_shift(user)) continue;
+        for (const Value arg : user.args) {
+            const Inst& used =
+                kernel.code[is_shift(kernel.code[arg]) ? kernel.code[arg].args[0] : arg];
+            if (used.op == Op::Load) only_indexes[kernel.slots[used.index].param] = false;
+        }
+    }
+    return only_indexes;
 }
 
 namespace {

@@ -61,6 +61,11 @@ std::vector<bool> find_addressing(const Kernel& kernel, const Structure& structu
 /// For each constant word, whether it can change a coordinate of a Gather or Scatter.
 std::vector<bool> find_addressing_words(const Kernel& kernel);
 
+/// By parameter, whether it is an iterator of which only Index is taken, perhaps after adding one
+/// whole literal of up to kLargestIndexShift.
+std::vector<bool> find_index_iterators(const Kernel& kernel);
+constexpr int kLargestIndexShift = 1 << 20;
+
 /// Whether a reduction's body is known to give the same result with its two operands exchanged.
 bool commutes(const Kernel& kernel);
 

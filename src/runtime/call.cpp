@@ -5,6 +5,7 @@
 #include <cstring>
 #include <deque>
 
+#include "ir/analysis.h"
 #include "runtime/builtins.h"
 #include "runtime/loader.h"
 #include "runtime/signature.h"
@@ -40,6 +41,15 @@ void pack_constant(const ir::Param& param, const void* constant, uint32_t* words
         }
         bytes += ir::size_of(scalar);
     }
+}
+
+/// A start that gives the same indices, and is whole if that is certain. Old programs often start
+/// at 0.5, the centre of a texel.
+float whole_start(const Ramp& ramp, int64_t extent) {
+    const bool is_exact =
+        ramp.step == 1 && ramp.lo * 4 == std::floor(ramp.lo * 4) &&
+        std::abs(ramp.lo) + static_cast<float>(extent) <= 2 * ir::kLargestIndexShift;
+    return is_exact ? std::floor(ramp.lo + 0.25F) : ramp.lo;
 }
 
 /// Binds and queues one call. The runtime must be locked.
@@ -121,7 +131,7 @@ private:
             if (param.kind == ParamKind::Constant) {
                 pack_constant(param, arguments_[k].constant, &constants_[param.first_word]);
             } else if (param.kind == ParamKind::Iterator && loaded.guarded) {
-                fits = fits && pack_iterator(param, *arguments_[k].stream);
+                fits = fits && pack_iterator(param, *arguments_[k].stream, loaded.only_indexes[k]);
             } else if (param.kind == ParamKind::IndexOf) {
                 fits = fits && arguments_[param.source].stream->extents() == site_.domain;
             }
@@ -130,14 +140,15 @@ private:
                                                                                 : loaded.general;
     }
 
-    bool pack_iterator(const ir::Param& param, const Stream& stream) {
+    bool pack_iterator(const ir::Param& param, const Stream& stream, bool only_indexes) {
         const Storage& storage = stream.storage();
         if (storage.ramps.empty() || stream.is_view() || storage.extents != site_.domain)
             return false;
         for (size_t k = 0; k < param.components.size(); k++) {
             const Ramp& ramp = storage.ramps[k];
             if (ramp.axis != static_cast<int>(k)) return false;
-            constants_[param.first_word + 2 * k] = std::bit_cast<uint32_t>(ramp.lo);
+            constants_[param.first_word + 2 * k] = std::bit_cast<uint32_t>(
+                only_indexes ? whole_start(ramp, site_.domain[k]) : ramp.lo);
             constants_[param.first_word + 2 * k + 1] = std::bit_cast<uint32_t>(ramp.step);
         }
         return true;

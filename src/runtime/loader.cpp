@@ -88,6 +88,7 @@ const LoadedKernel& load_once(const KernelImage& image) {
         add_compounds(loaded, variants, image);
         loaded.image = &image;
         index_params(loaded);
+        loaded.only_indexes = ir::find_index_iterators(loaded.general.ir);
         std::atomic_ref(image.loaded).store(&loaded, std::memory_order_release);
     }
     return *static_cast<const LoadedKernel*>(image.loaded);
@@ -98,6 +99,12 @@ const LoadedKernel& load_once(const KernelImage& image) {
 const LoadedKernel& load(const KernelImage& image) {
     const void* loaded = std::atomic_ref(image.loaded).load(std::memory_order_acquire);
     return loaded != nullptr ? *static_cast<const LoadedKernel*>(loaded) : load_once(image);
+}
+
+const Kernel& add_kernel(ir::Kernel code) {
+    const std::lock_guard lock(registry().mutex);
+    const auto id = static_cast<uint32_t>(2 * registry().kernels.size());
+    return registry().kernels.emplace_back().general = prepare(std::move(code), {}, 0, id);
 }
 
 const KernelImage& image_of(const Kernel& kernel) {

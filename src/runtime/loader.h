@@ -20,10 +20,15 @@ struct LoadedKernel {
     std::vector<StreamParam> streams;
     /// The constants, iterators and IndexOfs: all that the choice of a variant depends on.
     std::vector<uint32_t> deciders;
+    /// By parameter: an iterator that is only used, give or take whole literals, as an index.
+    std::vector<bool> only_indexes;
 };
 
 /// Reads the image on first use. Any thread may call this.
 const LoadedKernel& load(const KernelImage& image);
+
+/// A kernel that was made while the program ran, and so has no image and no code for the CPU.
+const Kernel& add_kernel(ir::Kernel code);
 
 const KernelImage& image_of(const Kernel& kernel);
 

@@ -145,7 +145,7 @@ private:
             return stream.domain(box);
         };
         const int to = random.pick({0, last, last / 2});
-        slab(to).assign(slab(to + random.pick({1, -1, 2, -2, last, -last})));
+        slab(to).assign(slab(to + random.pick({1, -1, 2, -2, last, -last, last - 1, 1 - last})));
     }
 
     void call_random_kernel(Random& random) {
@@ -173,7 +173,7 @@ private:
     Stream choose_argument(const ir::Param& param, const Extents& domain, Random& random) {
         if (param.name == "line") return line_;
         if (param.kind == ir::ParamKind::Iterator) {
-            const float start = is_plain_ ? 0 : random.pick({0.0F, 0.0F, 1.0F, 0.5F});
+            const float start = is_plain_ ? 0 : random.pick({0.0F, 0.0F, 1.0F, 0.5F, -0.25F});
             std::vector<runtime::Ramp> ramps(shape_.rank);
             for (int axis = 0; axis < shape_.rank; axis++)
                 ramps[axis] = {start, start + static_cast<float>(domain[axis])};

@@ -128,10 +128,11 @@ private:
         for (size_t k = 0; k < window_.calls.size(); k++) {
             const int own = codegen::gpu::instruction_count(*window_.readings[k]->kernel);
             instructions.push_back(instructions.back() + own);
-            unfused_.push_back(unfused_.back() +
-                               pointwise_seconds(target_, elements_,
-                                                 bytes_of(window_.calls[k]->operands, elements_),
-                                                 own));
+            const Call& given = *window_.given[k];
+            const int64_t positions = runtime::count(given.region.extents());
+            unfused_.push_back(
+                unfused_.back() +
+                pointwise_seconds(target_, positions, bytes_of(given.operands, positions), own));
         }
         bool is_pointwise = true;
         bool suits_stencils = true;

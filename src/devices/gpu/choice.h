@@ -22,6 +22,7 @@ struct Choice {
 /// Calls over one whole domain, with no views. Only the last may be a reduction.
 struct Window {
     Batch calls;
+    Batch given;  ///< The same before they were widened, as they would run unfused.
     const Numbering& numbering;
     std::span<const codegen::gpu::Reading* const> readings;  ///< By call.
     bool is_complete = false;                                ///< No further call could join them.

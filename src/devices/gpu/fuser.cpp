@@ -27,22 +27,11 @@ constexpr double kLeastCallSeconds = 3e-6;
 constexpr size_t kSpillBytes = 96;
 constexpr int kRestsAfterShortage = 32;
 
-bool can_fuse(const Call& call) {
-    if (!call.kernel->is_map() && !call.kernel->reduces) return false;
-    int64_t cut = 0;
-    for (int axis = 0; axis < runtime::kAxes; axis++)
-        cut |= call.region.lo[axis] | (call.region.hi[axis] ^ call.domain[axis]);
-    for (const Operand& operand : call.operands) {
-        cut |= reinterpret_cast<intptr_t>(operand.view) | reinterpret_cast<intptr_t>(operand.base);
-    }
-    return cut == 0;
-}
-
 /// Why `call` cannot follow `last` in a chain, or null.
 const char* obstacle_between(const Call& last, const Call& call) {
     if (last.kernel->reduces) return "it follows a reduction";
     if (call.domain != last.domain) return "its shape differs from that of the call before";
-    return can_fuse(call) ? nullptr : "it works on part of a stream";
+    return is_whole(call) ? nullptr : "it works on part of a stream";
 }
 
 void log_choice(const Choice& choice, const Module& module, const Extents& domain) {
@@ -139,7 +128,7 @@ Window Fuser::window(Batch calls, bool is_complete) {
     read_.clear();
     for (size_t k = 0; k < calls.size(); k++)
         read_.push_back(&known_[k]->get(*calls[k], engine_.traits.of(*calls[k]->kernel)));
-    return {calls, numbering_, read_, is_complete};
+    return {calls, given_.first(calls.size()), numbering_, read_, is_complete};
 }
 
 codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
@@ -166,9 +155,9 @@ std::unique_ptr<Fuser::Step> Fuser::make_step(Batch calls, bool is_complete) {
 }
 
 /// Null to wait for more calls. The step is missing if there is no time to choose one.
-std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
+std::unique_ptr<Fuser::Step>* Fuser::find_step(bool may_wait) {
     // In a time loop, the next chain is as long as the last.
-    if (may_wait && batch.size() < last_seen_ + kUnsettledCalls) return nullptr;
+    if (may_wait && given_.size() < last_seen_ + kUnsettledCalls) return nullptr;
     if (nodes_ > kMostNodes) {
         root_.children.clear();
         nodes_ = 0;
@@ -179,21 +168,21 @@ std::unique_ptr<Fuser::Step>* Fuser::find_step(Batch batch, bool may_wait) {
     Node* node = &root_;
     const char* obstacle = nullptr;
     size_t seen = 0;
-    while (seen < std::min(batch.size(), kMostCalls)) {
-        if (seen > 0 && (obstacle = obstacle_between(*batch[seen - 1], *batch[seen])) != nullptr)
+    while (seen < std::min(given_.size(), kMostCalls)) {
+        if (seen > 0 && (obstacle = obstacle_between(calls_[seen - 1], calls_[seen])) != nullptr)
             break;
-        node = &descend(*node, *batch[seen++]);
+        node = &descend(*node, calls_[seen++]);
         if (!node->whatever_follows) continue;
         last_seen_ = seen;
-        return may_wait && seen + kUnsettledCalls > batch.size() ? nullptr
-                                                                 : &node->whatever_follows;
+        return may_wait && seen + kUnsettledCalls > given_.size() ? nullptr
+                                                                  : &node->whatever_follows;
     }
-    if (may_wait && seen + kUnsettledCalls > batch.size()) return nullptr;
-    const bool is_complete = obstacle != nullptr || seen == batch.size();
+    if (may_wait && seen + kUnsettledCalls > given_.size()) return nullptr;
+    const bool is_complete = obstacle != nullptr || seen == given_.size();
     if ((is_complete && node->if_nothing_joins) || allowance_ < 0) return &node->if_nothing_joins;
 
     const Charge charge(allowance_);
-    std::unique_ptr<Step> step = make_step(batch.first(seen), is_complete);
+    std::unique_ptr<Step> step = make_step(calls_.first(seen), is_complete);
     // Next time, look only a little further than the calls that are taken.
     std::unique_ptr<Step>& place =
         is_complete ? node->if_nothing_joins
@@ -284,10 +273,12 @@ runtime::Progress Fuser::run_unfused(Batch calls, const char* reason) {
 runtime::Progress Fuser::run(Batch batch, bool may_wait) {
     if (unfused_.calls > 0)
         return run_unfused(batch.first(std::min(unfused_.calls, batch.size())), unfused_.reason);
-    if ((batch.size() == 1 && !may_wait) || !can_fuse(*batch[0])) {
+    given_ = batch;
+    calls_.start(batch);
+    if ((batch.size() == 1 && !may_wait) || !is_whole(calls_[0])) {
         return run_unfused(batch.first(1), "the call before it works on part of a stream");
     }
-    std::unique_ptr<Step>* found = find_step(batch, may_wait);
+    std::unique_ptr<Step>* found = find_step(may_wait);
     if (found == nullptr) return {};
     if (!*found) {
         allowance_ += kPlanningShare * kLeastCallSeconds * static_cast<double>(path_.size());
@@ -295,13 +286,15 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
                            "the calls do not repeat enough to be worth planning");
     }
     Step& step = **found;
-    const Batch calls = batch.first(step.choice.calls);
+    const size_t count = step.choice.calls;
     allowance_ += kPlanningShare * step.choice.unfused_seconds;
     const char* reason = describe(step.choice.cut);
-    if (reason == nullptr && calls.size() < batch.size())
-        reason = obstacle_between(*calls.back(), *batch[calls.size()]);
+    if (reason == nullptr && count < batch.size())
+        reason = obstacle_between(calls_[count - 1], calls_[count]);
     if (reason == nullptr) reason = "the chain is as long as chains may be";
-    if (calls.size() == 1) return run_unfused(calls, reason);
+    const Batch given = batch.first(count);
+    if (count == 1) return run_unfused(given, reason);
+    const Batch calls = calls_.first(count);
     const bool is_fused = is_ready(step, calls);
     if (has_spilled(step, calls)) {
         most_pressure_[calls[0]->kernel->id] = 0.9 * step.choice.stencil->pressure;
@@ -309,7 +302,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
         return run(batch, may_wait);
     }
     if (!is_fused) {
-        return run_unfused(calls, step.module ? "the fused kernel is not compiled yet"
+        return run_unfused(given, step.module ? "the fused kernel is not compiled yet"
                                               : "fusing would not yet repay loading a kernel");
     }
     if (step.rests == 0) {
@@ -322,7 +315,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
         }
     }
     step.rests--;
-    return run_unfused(calls, "memory is short");
+    return run_unfused(given, "memory is short");
 }
 
 }  // namespace freshet::devices::gpu

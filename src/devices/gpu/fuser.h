@@ -8,6 +8,7 @@
 #include "devices/gpu/plans.h"
 #include "devices/gpu/pointwise.h"
 #include "devices/gpu/readings.h"
+#include "devices/gpu/widening.h"
 
 namespace freshet::devices::gpu {
 
@@ -35,7 +36,7 @@ private:
     };
 
     Node& descend(Node& node, const Call& call);
-    std::unique_ptr<Step>* find_step(Batch batch, bool may_wait);
+    std::unique_ptr<Step>* find_step(bool may_wait);
     std::unique_ptr<Step> make_step(Batch calls, bool is_complete);
     Window window(Batch calls, bool is_complete);
     codegen::gpu::StencilChoices stencil_choices(const Call& first);
@@ -61,6 +62,8 @@ private:
     runtime::Progress unfused_;  ///< The rest of a chain that is running call by call.
 
     // The calls that have been looked at; kept for their capacity.
+    Batch given_;
+    WidenedCalls calls_;
     Numbering numbering_;
     std::vector<Node*> path_;
     std::vector<KnownReading*> known_;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kLargestOffset = 1 << 30;
 constexpr double kLargestLiteralTerm = 1 << 22;
+constexpr double kLargestFraction = 1 << 10;
 constexpr int kLongestSum = 200;
 
 /// Whether a float instruction gives a whole number when its float sources are whole.
@@ -55,6 +56,7 @@ private:
         Value value;
         std::optional<Value> factor;
         bool negated = false;
+        bool is_rounded_last = false;  ///< Only the final Index rounds it, so it may be a fraction.
     };
 
     /// The position on `axis` plus `terms`, provided that the words in `one` hold 1.
@@ -93,6 +95,7 @@ private:
     /// Follows the one operand that depends on the position, down to the position itself.
     std::optional<Sum> split(Value value) const {
         Sum sum;
+        bool is_last = from_.code[value].op == Op::Index;
         for (int length = 0; length < kLongestSum; length++) {
             const Inst& inst = from_.code[value];
             const std::vector<Value>& args = inst.args;
@@ -103,10 +106,10 @@ private:
             }
             size_t next = 0;
             if (op == Op::Add && is_fixed(args[0])) {
-                sum.terms.push_back({args[0]});
+                sum.terms.push_back({args[0], {}, false, is_last});
                 next = 1;
             } else if ((op == Op::Add || op == Op::Sub) && is_fixed(args[1])) {
-                sum.terms.push_back({args[1], {}, op == Op::Sub});
+                sum.terms.push_back({args[1], {}, op == Op::Sub, is_last});
             } else if (op == Op::Fma && is_fixed(args[0]) && is_fixed(args[1])) {
                 sum.terms.push_back({args[0], args[1]});
                 next = 2;
@@ -117,15 +120,25 @@ private:
             } else if (op != Op::Index && op != Op::Floor && op != Op::Ceil && op != Op::Trunc) {
                 break;
             }
+            if (length > 0 && op != Op::Add && op != Op::Sub) is_last = false;
             value = args[next];
         }
         return std::nullopt;
     }
 
-    /// Whether every term is whole, given guards, which it then adds.
+    /// Such as the half that takes an old program to the centre of a texel.
+    bool is_quarters(const Term& term) const {
+        const Inst& inst = from_.code[term.value];
+        const double number = to_number(inst.type, inst.bits);
+        return term.is_rounded_last && inst.op == Op::Literal &&
+               std::abs(number) <= kLargestFraction && std::fmod(number, 0.25) == 0;
+    }
+
+    /// Whether every other term is whole, given guards, which it then adds.
     bool assume_whole(const Sum& sum) {
         std::vector<Value> pending;
         for (const Term& term : sum.terms) {
+            if (is_quarters(term)) continue;
             pending.push_back(term.value);
             if (term.factor) pending.push_back(*term.factor);
         }
@@ -168,7 +181,7 @@ private:
         }
         Value total = integer.value_or(b_.literal(Type::I32, 0));
         if (real) total = b_.op(Op::Add, {total, b_.convert(Type::I32, limited(*real))});
-        return b_.op(Op::Add, {total, b_.literal(Type::I32, literal)});
+        return b_.op(Op::Add, {total, b_.literal(Type::I32, std::floor(literal + 0.25))});
     }
 
     /// Keeps a huge offset from wrapping when the literal is added. A guard limits a Constant.

@@ -128,6 +128,18 @@ Schedule::Access Schedule::find_access(const Call& call, uint32_t slot, Step& st
         for (int a = 0; operand.view != nullptr && a <= axis; a++) {
             access[a] = {operand.view->lo[a], operand.view->lo[a]};
         }
+        // The copying of a periodic border reads round the ends.
+        const int64_t extent = extents[axis];
+        const int64_t ahead =
+            call.kernel->reduces ? 0 : access[axis].lo - call.writes()[0].box().lo[axis];
+        if (slot < call.kernel->reads && 2 * std::abs(ahead) > extent &&
+            operand.value->extents[axis] == extent &&
+            call.writes()[0].value->extents[axis] == extent && (axis > 0 || !has_reduction)) {
+            access[axis].lo = access[axis].hi += ahead > 0 ? -extent : extent;
+            raise(step.lag[axis], access[axis].hi);
+            raise(step.trail, -access[axis].lo);
+            wraps_around = true;
+        }
         return access;
     }
     const Box view = operand.box();
