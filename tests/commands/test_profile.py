@@ -28,6 +28,22 @@ int main(int argc, char **argv) {
     return host[0] != 2;
 }"""
 
+BORDERS = """
+kernel void blur(iter float2 p<>, float g[][], out float r<>) { r = g[p] + g[p - float2(0, 1)]; }
+kernel void same(float a<>, out float r<>) { r = a; }
+#define ROW(y) a.domain(int2(0, y), int2(300, y + 1))
+int main(void) {
+    iter float2 p<300, 300> = iter(float2(0.5f, 0.5f), float2(300.5f, 300.5f));
+    float a<300, 300>;
+    for (int step = 0; step < 2; step++) {
+        blur(p, a, a);
+        same(ROW(298), ROW(0));
+        same(ROW(1), ROW(299));
+    }
+    brook::finish();
+    return 0;
+}"""
+
 
 class ProfileTest(CommandTest):
     def profile(self, last: str, **variables: str) -> str:
@@ -60,6 +76,12 @@ class ProfileTest(CommandTest):
             self.assertIn("denormals in 'halve': 1 of 1 batches", report)
             self.assertNotIn("denormals in 'twice'", report)
             self.assertIn("FRESHET_FLUSH_DENORMALS=1", report)
+
+    def test_periodic_borders_and_texel_centres_fuse(self) -> None:
+        self.write("x.br", BORDERS)
+        self.succeed(FRESHET, "build", "x.br", "-o", "x")
+        self.assertNotIn("far from the position", self.profile("1"))
+        self.assertRegex(self.profile("1"), r" 6 +1  fused: blur \+ same\n")
 
 
 if __name__ == "__main__":

@@ -103,6 +103,11 @@ TEST_P(Card, FusesStencilsInThreeDimensions) {
     expect_all_fused({{72, 50, 40, 1}, {37, 21, 19, 1}}, {"16,2,8,2,1,1", "32,1,8,2,1,0,2,1,1,1"});
 }
 
+TEST_P(Card, FusesCallsOnViews) {
+    expect_fused(steps_on_views, {200, 90, 1, 1}, "32,2,8,4,0,0");
+    expect_fused(steps_on_views, {131, 167, 1, 1}, "32,2,4,1,1,1");
+}
+
 TEST_P(Card, ServesAProbeFromItsCone) {
     expect_as_cpu(probed_stencils, is_real() ? Extents{4096, 4096, 1, 1} : Extents{512, 400, 1, 1});
     EXPECT_EQ(notes_.launched.size(), 4);

@@ -97,6 +97,26 @@ void mixed_stencils(Stage& stage, const Extents& extents) {
     stage.record(bytes);
 }
 
+void steps_on_views(Stage& stage, const Extents& extents) {
+    const Stream u = stage.noise(extents), gain = stage.noise(extents);
+    const Stream profile = stage.noise(line(40));
+    const int64_t nx = extents[0], ny = extents[1];
+    const auto part = [](const Stream& stream, int64_t x, int64_t y, int64_t width,
+                         int64_t height) {
+        return stream.domain({{x, y, 0, 0}, {x + width, y + height, 1, 1}});
+    };
+    for (int step = 0; step < 2; step++) {
+        Stage::call(images::gpu_star, part(u, 1, 0, nx - 2, ny - 1),
+                    part(gain, 2, 1, nx - 3, ny - 2), part(profile, 3, 0, 30, 1), profile, profile,
+                    0.3F, part(u, 1, 1, nx - 3, ny - 2));
+        part(u, 0, 0, nx, 1).assign(part(u, 0, ny - 2, nx, 1));
+        part(u, nx - 1, 0, 1, ny).assign(part(u, 1, 0, 1, ny));
+        const Stream source = part(u, 17, 9, 1, 1);
+        Stage::call(images::gpu_axpy, 0.5F, source, source, source);
+    }
+    stage.record(u);
+}
+
 void probed_stencils(Stage& stage, const Extents& extents) {
     const Stream u = stage.noise(extents);
     const Stream gain = stage.noise(extents);

@@ -54,6 +54,9 @@ void clamped_stencils(Stage& stage, const Extents& extents);
 void periodic_stencils(Stage& stage, const Extents& extents);
 void mixed_stencils(Stage& stage, const Extents& extents);
 
+/// Two steps on the inside of a grid, each with a periodic border and a source at one element.
+void steps_on_views(Stage& stage, const Extents& extents);
+
 /// Reads one element of a grid that is large enough for only its cone to be computed.
 void probed_stencils(Stage& stage, const Extents& extents);
 void arithmetic_corners(Stage& stage, const Extents& extents);

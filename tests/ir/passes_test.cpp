@@ -113,7 +113,10 @@ TEST(Passes, GuardTapsThatComeFromIteratorsAndConstants) {
     EXPECT_EQ(variants[1].guards.value_or(Guards()).one, std::vector<uint32_t>{2});
 }
 
-TEST(Passes, LeaveFractionalOffsetsAlone) {
+TEST(Passes, LeaveFractionalOffsetsAloneUnlessTheyAreQuarters) {
+    EXPECT_EQ(relative_gathers(best_variant(
+                  "kernel void k(float g[], out float r<>) { r = g[indexof(r).x + 0.5f]; }")),
+              1);
     EXPECT_EQ(relative_gathers(best_variant(
                   "kernel void k(float g[], out float r<>) { r = g[indexof(r).x + 0.8f]; }")),
               0);
