@@ -70,6 +70,14 @@ std::string c_literal(Type type, uint64_t bits) {
     return std::signbit(number) ? "(" + text + ")" : text;
 }
 
+bool divides_by_power_of_two(const ir::Kernel& kernel, const ir::Inst& inst) {
+    const ir::Inst& divisor = kernel.code[inst.args[1]];
+    int exponent = 0;
+    return divisor.op == Op::Literal &&
+           std::frexp(ir::to_number(divisor.type, divisor.bits), &exponent) == 0.5 &&
+           exponent >= 1 && exponent <= 100;
+}
+
 namespace {
 
 /// The C operator that does exactly what `inst` does, if there is one.
@@ -173,6 +181,23 @@ std::string Walker::expression(const ir::Inst& inst,
                            ir::name(inst.type), operands[0]);
     }
     return fmt::format("fr_{}({})", ir::name(inst.op), fmt::join(operands, ", "));
+}
+
+std::optional<std::string> Walker::quick_remainder(const ir::Inst& inst,
+                                                   const std::string& dividend,
+                                                   std::string (*spell)(const std::string&)) const {
+    if (inst.op != Op::Rem || !ir::is_float(inst.type) || !divides_by_power_of_two(kernel_, inst))
+        return std::nullopt;
+    const double divisor = ir::to_number(inst.type, kernel_.code[inst.args[1]].bits);
+    const auto apply = [&](Op op, const std::vector<std::string>& operands) {
+        return "(" + expression({.op = op, .type = inst.type, .args = inst.args}, operands) + ")";
+    };
+    const auto number = [&](double value) {
+        return spell(c_literal(inst.type, ir::from_number(inst.type, value)));
+    };
+    const std::string whole = apply(Op::Trunc, {apply(Op::Mul, {dividend, number(1 / divisor)})});
+    return apply(Op::CopySign,
+                 {apply(Op::Sub, {dividend, apply(Op::Mul, {whole, number(divisor)})}), dividend});
 }
 
 void Walker::define(Value value, std::string_view expression) {

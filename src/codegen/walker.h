@@ -62,6 +62,11 @@ protected:
     virtual std::string expression(const ir::Inst& inst,
                                    const std::vector<std::string>& operands) const;
 
+    /// A quick and exact `dividend` modulo a literal power of two, if `inst` is such a Rem on
+    /// floats. `spell` turns a literal into an operand.
+    std::optional<std::string> quick_remainder(const ir::Inst& inst, const std::string& dividend,
+                                               std::string (*spell)(const std::string&)) const;
+
     /// Writes `const TYPE NAME = expression;`.
     void define(ir::Value value, std::string_view expression);
 
@@ -74,6 +79,9 @@ private:
 
     std::string prefix_;
 };
+
+/// Whether the second operand is a literal 1, 2, 4 and so on.
+bool divides_by_power_of_two(const ir::Kernel& kernel, const ir::Inst& inst);
 
 /// "bool", "int", "unsigned", "float" or "double".
 std::string_view c_type(ir::Type type);

@@ -163,6 +163,8 @@ void VectorWalker::close(std::string_view line) {
 
 std::string VectorWalker::expression(const ir::Inst& inst,
                                      const std::vector<std::string>& operands) const {
+    const auto splat = [](const std::string& literal) { return "fr_splat(" + literal + ")"; };
+    if (const auto quick = quick_remainder(inst, operands[0], splat)) return *quick;
     if (inst.op == Op::Rem && ir::is_float(inst.type) && !is_worth_size()) {
         return fmt::format("fr_rem_called({})", fmt::join(operands, ", "));
     }

@@ -115,7 +115,7 @@ private:
                     inst.op == Op::Loop ? name(kernel_.code[phi].args[0]) : "next_" + name(phi));
             }
             if (inst.op == Op::Loop && region.end - region.begin <= kLongestUnrolled)
-                out_.line("#pragma unroll {}", bindings_.cells == 1 ? 8 : 4);
+                out_.line("#pragma unroll {}", bindings_.cells == 1 ? 32 : 4);
             out_.add(inst.op == Op::Loop ? "for (;;) {" : "}");
         } else if (inst.op != Op::If) {
             assign_each(region.results, inst, inst.op == Op::Exit ? 1 : 0, "");
@@ -136,6 +136,8 @@ private:
 
     std::string expression(const ir::Inst& inst,
                            const std::vector<std::string>& operands) const override {
+        const auto plainly = [](const std::string& literal) { return literal; };
+        if (const auto quick = quick_remainder(inst, operands[0], plainly)) return *quick;
         const ir::Type from = kernel_.code[inst.args[0]].type;
         if (is_clamp_to_zero(inst) && std::count(operands.begin(), operands.end(), "0") > 0) {
             std::vector<std::string> hidden = operands;
@@ -296,9 +298,12 @@ bool tolerates_junk(const Chain& chain, const Stage& stage) {
 }
 
 bool runs_in_lockstep(const Chain& chain, const Stage& stage) {
-    const ir::Kernel& kernel = *stage.kernel;
+    return runs_in_lockstep(*stage.kernel) && !may_fault(chain, stage);
+}
+
+bool runs_in_lockstep(const ir::Kernel& kernel) {
     if (!kernel.has(Op::Loop) || !kernel.locals.empty() || kernel.has(Op::Scatter) ||
-        kernel.has(Op::Push) || kernel.has(Op::Barrier) || may_fault(chain, stage)) {
+        kernel.has(Op::Push) || kernel.has(Op::Barrier)) {
         return false;
     }
     const std::vector<uint8_t> dependences = ir::find_dependences(kernel);
@@ -309,7 +314,7 @@ bool runs_in_lockstep(const Chain& chain, const Stage& stage) {
     return true;
 }
 
-int instruction_count(const ir::Inst& inst) {
+int instruction_count(const ir::Kernel& kernel, const ir::Inst& inst) {
     const int precision = inst.type == ir::Type::F64 ? 2 : 1;
     if (inst.op == Op::Rsqrt) return 4 * precision;
     if (ir::is_approximate(inst.op)) return (inst.op == Op::Pow ? 60 : 24) * precision;
@@ -325,7 +330,7 @@ int instruction_count(const ir::Inst& inst) {
         case Op::Result: return 0;
         case Op::Div:
         case Op::Sqrt: return 10 * precision;
-        case Op::Rem: return 24;
+        case Op::Rem: return divides_by_power_of_two(kernel, inst) ? 5 * precision : 24;
         case Op::Gather:
         case Op::Scatter: return 2 + 2 * static_cast<int>(inst.args.size());
         case Op::Min:
@@ -340,7 +345,7 @@ int instruction_count(const ir::Kernel& kernel) {
     int loops = 0;
     for (const ir::Inst& inst : kernel.code) {
         loops += (inst.op == Op::Loop ? 1 : 0) - (inst.op == Op::EndLoop ? 1 : 0);
-        total += instruction_count(inst) * (loops > 0 ? kTrips : 1);
+        total += instruction_count(kernel, inst) * (loops > 0 ? kTrips : 1);
     }
     return total;
 }

@@ -35,11 +35,13 @@ bool tolerates_junk(const Chain& chain, const Stage& stage);
 
 /// Whether a kernel has loops, and neighbours in a row take the same way through them. A thread can
 /// then run several in step, and do once what they have in common, as in a matrix product.
+bool runs_in_lockstep(const ir::Kernel& kernel);
+/// The same, provided that it cannot fault.
 bool runs_in_lockstep(const Chain& chain, const Stage& stage);
 
 /// About how many machine instructions one operation takes, and a whole kernel with each loop
 /// counted a few times.
-int instruction_count(const ir::Inst& inst);
+int instruction_count(const ir::Kernel& kernel, const ir::Inst& inst);
 int instruction_count(const ir::Kernel& kernel);
 
 /// The value of an I32 literal.

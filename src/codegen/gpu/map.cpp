@@ -116,13 +116,13 @@ void place_grid_cells(Source& source, const MapLayout& layout, const Cells& cell
     out.add("}");
 }
 
-/// The planes of rank 1 that a single stage gathers only at loop counters; one for each record.
+/// The planes of rank 1 that a single stage gathers only at loop counters.
 std::vector<uint32_t> find_swept(const Chain& chain) {
     const Stage& stage = chain.stages[0];
     std::vector<uint32_t> swept;
     for (size_t slot = 0; slot < stage.planes.size(); slot++) {
         const Plane& plane = chain.planes[stage.planes[slot]];
-        if (plane.safe_axes == 1 && !plane.is_view && plane.record_word == 0 &&
+        if (plane.safe_axes == 1 && !plane.is_view && plane.record_words == 0 &&
             stage.kernel->params[stage.kernel->slots[slot].param].rank == 1) {
             swept.push_back(stage.planes[slot]);
         }
@@ -137,7 +137,7 @@ void warm_tables(Source& source, int threads) {
     out.add("unsigned warmth = 0;");
     for (const uint32_t plane : swept) {
         const Plane& facts = source.chain.planes[plane];
-        const size_t size = ir::size_of(facts.scalar) * std::max<int>(facts.record_words, 1);
+        const size_t size = ir::size_of(facts.scalar);
         out.line("{0} = FR_ALIGNED({0});", source.plane(plane));
         out.line("if ({} <= {}) {{", source.extent(plane, 0),
                  kMostWarmedBytes / swept.size() / size);

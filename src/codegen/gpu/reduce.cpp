@@ -143,6 +143,18 @@ private:
 
     /// Neighbours pair up, so the order of the elements is kept.
     void fold_threads() {
+        const int shuffled = std::max(source_.target.lanes, 1);
+        if (shuffled > 1) {
+            out_.line("for (int gap = 1; gap < min(lanes, {}); gap *= 2) {{", shuffled);
+            for (const auto& [component, plane] : inputs_) {
+                out_.line("const {0} later{1} = fr_shuffle_down(acc{1}, gap, {2});",
+                          value_type(source_.chain.planes[plane]), component, shuffled);
+            }
+            out_.add("if ((lane & (2 * gap - 1)) == 0 && lane + gap < busy) {");
+            combine([](uint32_t component) { return fmt::format("later{}", component); });
+            out_.add("}");
+            out_.add("}");
+        }
         const auto publish = [&] {
             for (const auto& [component, plane] : inputs_)
                 out_.line("sum{0}[thread] = acc{0};", component);
@@ -153,7 +165,7 @@ private:
                            kFoldThreads * std::max<size_t>(ir::size_of(facts.scalar), 4));
         }
         publish();
-        out_.add("for (int gap = 1; gap < lanes; gap *= 2) {");
+        out_.line("for (int gap = {}; gap < lanes; gap *= 2) {{", shuffled);
         out_.add("fr_barrier();");
         out_.add("if ((lane & (2 * gap - 1)) == 0 && lane + gap < busy) {");
         combine([](uint32_t component) { return fmt::format("sum{}[thread + gap]", component); });

@@ -146,7 +146,7 @@ Reading read_kernel(const ir::Kernel& kernel, std::span<const uint32_t> constant
         }
         if (is_alive[value] && takes_register(value)) alive--;
         if (ir::is_pure(inst.op) && !is_alive[value]) continue;
-        reading.instructions += instruction_count(inst);
+        reading.instructions += instruction_count(kernel, inst);
         for (const Value arg : inst.args) {
             if (!is_alive[arg] && takes_register(arg) && inst.op != Op::Store) alive++;
             is_alive[arg] = true;

@@ -46,6 +46,11 @@ public:
     /// Whether the card can take a kernel with so many arguments and so much shared memory.
     bool fits(const Program& program) const;
 
+    /// Whether the card would still be full if each thread took several of a call's elements.
+    bool has_plenty(const Call& call) const {
+        return runtime::count(call.region.extents()) >= int64_t{4096} * target().processors;
+    }
+
     void launch(const Module& module, Arguments& arguments, const Grid& grid);
 
     /// Waits for all work, and throws if a kernel met a fault.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <deque>
+#include <list>
 
 #include "codegen/gpu/body.h"
 #include "runtime/error.h"
@@ -70,8 +70,7 @@ Pointwise::Entry& Pointwise::find_entry(std::string_view variant, Emit emit) {
 }
 
 Pointwise::Entry& Pointwise::map_entry(ScatterPass pass) {
-    const bool has_plenty = runtime::count(arguments_.calls[0]->region.extents()) >=
-                            int64_t{4096} * engine_.target().processors;
+    const bool has_plenty = engine_.has_plenty(*arguments_.calls[0]);
     const char variant[] = {'m', static_cast<char>(pass), static_cast<char>(has_plenty)};
     return find_entry({variant, sizeof variant}, [&](Entry& entry) {
         entry.map = choose_map_layout(chain_, has_plenty);
@@ -147,10 +146,10 @@ void Pointwise::run(Batch calls) {
     bind(calls);
     std::vector<BufferPtr> records;
     if (calls.size() == 1) {
-        records = records_.bind(last, chain_, arguments_);
         for (const Traits::Count& count : traits(*last.kernel).counts) {
             if (count.stays_inside(last)) chain_.planes[count.slot].safe_axes |= 1 << count.axis;
         }
+        records = records_.bind(last, chain_, arguments_);
     }
     try {
         if (last.kernel->reduces) {
@@ -221,9 +220,9 @@ bool Pointwise::launch_scatter(const Call& call, std::initializer_list<ScatterPa
 void Pointwise::run_reduction(Batch calls) {
     // Each further pass is a call of its own on the partial results. Nothing is launched until all
     // have their memory.
-    std::deque<Call> further;
-    std::deque<Value> partials;
-    std::deque<Call*> stages;
+    std::list<Call> further;
+    std::list<Value> partials;
+    std::list<Call*> stages;
     std::vector<FoldPass> passes;
     acquire_outputs(calls);
     const Call& reduction = *calls.back();
@@ -232,16 +231,17 @@ void Pointwise::run_reduction(Batch calls) {
     for (Fold fold = plan_fold(reduction);;) {
         const Entry& entry = reduce_entry(fold);
         require(entry);
-        Arguments& arguments =
-            passes.emplace_back(FoldPass{entry.module, arguments_, fold.grid}).arguments;
-        const size_t first_result = arguments.planes.size() - results;
+        const size_t first_result = arguments_.planes.size() - results;
         if (fold.parts == 1) {
             for (size_t k = 0; k < results; k++) {
-                arguments.memory[first_result + k] =
+                arguments_.memory[first_result + k] =
                     memory_of(outputs_[outputs_.size() - results + k].buffer);
             }
-            break;
+            for (FoldPass& pass : passes) engine_.launch(*pass.module, pass.arguments, pass.grid);
+            return engine_.launch(*entry.module, arguments_, fold.grid);
         }
+        Arguments& arguments =
+            passes.emplace_back(FoldPass{entry.module, arguments_, fold.grid}).arguments;
         Call& next = further.emplace_back(reduction);
         next.domain = fold.next_domain;
         next.region = runtime::Box::of(next.domain);
@@ -260,7 +260,6 @@ void Pointwise::run_reduction(Batch calls) {
         bind({&stages.emplace_back(&next), 1});
         fold = codegen::gpu::plan_fold(fold.next_domain, fold.next_target, traits(kernel).commutes);
     }
-    for (FoldPass& pass : passes) engine_.launch(*pass.module, pass.arguments, pass.grid);
 }
 
 std::vector<runtime::Pushed> Pointwise::compact(Call& call) {

@@ -21,7 +21,12 @@ bool repays_copy(const Traits::Record& record, int64_t positions, int64_t elemen
 
 std::vector<BufferPtr> Records::bind(const Call& call, Chain& chain, Arguments& arguments) {
     std::vector<BufferPtr> copies;
-    for (const Traits::Record& record : engine_.traits.of(*call.kernel).records) {
+    const Traits& traits = engine_.traits.of(*call.kernel);
+    for (const Traits::Record& record : traits.records) {
+        // Such a loop reads several elements of a plane at once; see MapLayout::sweeps.
+        if (traits.runs_in_lockstep && !engine_.has_plenty(call) &&
+            chain.planes[record.slots[0]].safe_axes == 1)
+            continue;
         const Extents& extents = call.operands[record.slots[0]].value->extents;
         if (!repays_copy(record, runtime::count(call.region.extents()), runtime::count(extents)))
             continue;

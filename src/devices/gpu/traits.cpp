@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "codegen/gpu/body.h"
 #include "ir/analysis.h"
 #include "ir/compound.h"
 #include "ir/evaluate.h"
@@ -107,6 +108,7 @@ bool Traits::Count::stays_inside(const runtime::Call& call) const {
 
 Traits::Traits(const runtime::Kernel& kernel)
     : has_loop(kernel.ir.has(ir::Op::Loop)), fingerprint(ir::fingerprint(kernel.ir)) {
+    runs_in_lockstep = codegen::gpu::runs_in_lockstep(kernel.ir);
     if (kernel.reduces) commutes = ir::commutes(kernel.ir);
     if (kernel.is_map() || kernel.scatters) records = find_records(kernel);
     if (kernel.is_map()) counts = find_counts(kernel.ir);

@@ -37,6 +37,7 @@ struct Traits {
 
     bool commutes = false;
     bool has_loop = false;
+    bool runs_in_lockstep = false;
     uint64_t fingerprint = 0;
     std::vector<Count> counts;
     std::vector<Record> records;
