@@ -87,7 +87,9 @@ public:
         }
         for (uint32_t k = reads; k < count; k++) {
             const Stream* stream = stream_of(slots[k]);
-            const Extents& extents = stream != nullptr ? stream->storage().extents : site_.domain;
+            const Extents& extents = stream == nullptr             ? site_.domain
+                                     : operands[k].base != nullptr ? stream->storage().extents
+                                                                   : stream->extents();
             operands[k].value = state_.queue.make_value(kernel_.ir.scalar(k), extents).release();
         }
         state_.queue.push(call);
@@ -97,7 +99,7 @@ public:
     /// Makes the call's outputs the contents of their streams.
     void publish(const Call& call) {
         // Streams that are written twice, as through two views, take the later writes by copying.
-        std::vector<std::tuple<HeldValue, const Stream*, uint32_t>> repeats;
+        std::vector<std::tuple<HeldValue, const Stream*, uint32_t, bool>> repeats;
         const size_t slots = kernel_.ir.slots.size();
         for (uint32_t k = kernel_.reads; k < slots; k++) {
             const ir::Slot& slot = kernel_.ir.slots[k];
@@ -105,18 +107,20 @@ public:
             const Stream* stream = stream_of(slot);
             if (stream == nullptr) {
                 helpers_.push_back(state_.queue.adopt(written.value));
-            } else if (written.base != nullptr &&
-                       written.base != stream->storage().planes[slot.component]) {
-                repeats.emplace_back(state_.queue.adopt(written.value), stream, slot.component);
+            } else if (written.base != nullptr
+                           ? written.base != stream->storage().planes[slot.component]
+                           : stream->is_view()) {
+                repeats.emplace_back(state_.queue.adopt(written.value), stream, slot.component,
+                                     written.base != nullptr);
             } else {
                 state_.replace(stream->storage(), slot.component, written.value);
             }
         }
         helpers_.clear();
-        for (const auto& [value, stream, component] : repeats) {
+        for (const auto& [value, stream, component, is_in_place] : repeats) {
             Value* base = state_.current(stream->storage(), component);
-            HeldValue merged =
-                copy_plane(state_, {value.get(), &stream->box()}, base, stream->box());
+            HeldValue merged = copy_plane(
+                state_, {value.get(), is_in_place ? &stream->box() : nullptr}, base, stream->box());
             state_.replace(stream->storage(), component, merged.release());
         }
     }
@@ -216,6 +220,8 @@ private:
         const Stream* stream = stream_of(slot);
         if (stream == nullptr) return;
         if (!stream->storage().ramps.empty()) state_.stop_iterating(stream->storage());
+        // Only a reduction to a whole plane can fuse with what feeds it, so `publish` copies that.
+        if (kernel_.reduces && stream->is_view() && !operands_[0].value->buffer) return;
         const bool is_partial =
             stream->is_view() || kernel_.ir.params[slot.param].rank > 0 ||
             (options_.region != nullptr && site_.region != Box::of(site_.domain));

@@ -4,6 +4,41 @@
 
 namespace freshet::runtime {
 
+namespace {
+
+/// A probe reads a stream that has this many elements for each that it writes.
+constexpr int64_t kProbeRatio = 256;
+
+bool is_last_probe(const Call& call) {
+    if (call.is_recipe || call.writes().empty() || !call.kernel->is_map()) return false;
+    const Operand& first = call.writes()[0];
+    const auto is_unread = [&](const Operand& written) {
+        const Value& value = *written.value;
+        return value.is_current && value.references == 1 && value.extents == first.value->extents;
+    };
+    const auto is_probed = [&](const Operand& read) {
+        const bool follows_others = first.base != nullptr && !first.base->buffer;
+        return !read.value->buffer && (!read.value->is_current || follows_others) &&
+               count(read.value->extents) >= kProbeRatio * count(call.domain);
+    };
+    return std::ranges::all_of(call.writes(), is_unread) &&
+           std::ranges::any_of(call.reads(), is_probed);
+}
+
+}  // namespace
+
+std::vector<Transfer> find_probe_records(Batch queued) {
+    std::vector<Transfer> records;
+    for (const Call* call : queued) {
+        if (!is_last_probe(*call)) continue;
+        Transfer& record =
+            records.emplace_back(Transfer{.box = Box::of(call->writes()[0].value->extents)});
+        for (const Operand& written : call->writes())
+            record.components.push_back({written.value, 0});
+    }
+    return records;
+}
+
 std::optional<Cone> Cone::find(Batch queued, const Transfer& read, int64_t launch_cost,
                                int64_t budget) {
     std::unordered_map<const Value*, Box> needed;

@@ -32,4 +32,8 @@ private:
     std::unordered_map<const Value*, Value*> stand_ins_;
 };
 
+/// The whole of each stream in which *probes* record a little of large results that later calls
+/// overwrite, and which no call reads.
+std::vector<Transfer> find_probe_records(Batch queued);
+
 }  // namespace freshet::runtime

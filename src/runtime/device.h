@@ -47,6 +47,9 @@ public:
     /// About how many element updates take as long as starting one call does.
     virtual int64_t launch_cost() const = 0;
 
+    /// Whether a small call that reads a large result cuts a batch short.
+    virtual bool is_cut_by_probes() const { return false; }
+
     /// Gives `value` a buffer of zeros.
     virtual void clear(Value& value) = 0;
     /// Gives each value a buffer that holds the host's data; the box is all of each value. `host`

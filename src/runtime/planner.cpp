@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "runtime/cone.h"
 #include "runtime/error.h"
 #include "runtime/recipes.h"
 
@@ -13,6 +12,9 @@ namespace {
 
 /// A small read may cost this fraction of the work queued since the read before it.
 constexpr int64_t kConeShare = 16;
+/// Probes may cost this fraction of the queued work, which they let fuse.
+constexpr int64_t kProbeShare = 4;
+constexpr size_t kLeastProbedCalls = 8;
 /// Queued calls may keep this fraction of the device's memory alive, or kMostPinnedBytes.
 constexpr size_t kPinnedShare = 32;
 constexpr size_t kMostPinnedBytes = size_t{256} << 20;
@@ -69,6 +71,7 @@ void Planner::note_call(int64_t work) {
     calls_since_read_++;
     if (eager_) return flush(Goal::QueueAndRecipes, "FRESHET_EAGER");
     if (queue_.size() < next_flush_) return;
+    settle_probes();
     // A device cannot wait for ever for a longer batch.
     flush(queue_.calls().size() < 4 * queue_limit_ ? Goal::FullBatches : Goal::Queue, "its length");
 }
@@ -91,10 +94,14 @@ void Planner::compute(std::span<Value* const> values, std::string_view cause) {
         value->is_wanted = true;
         value->producer->is_recipe = false;
     }
+    settle_probes();
     flush(Goal::Queue, cause, values);
 }
 
-void Planner::compute_all(std::string_view cause) { flush(Goal::QueueAndRecipes, cause); }
+void Planner::compute_all(std::string_view cause) {
+    settle_probes();
+    flush(Goal::QueueAndRecipes, cause);
+}
 
 std::vector<Pushed> Planner::compact() {
     flush(Goal::Queue, "a vout");
@@ -123,6 +130,55 @@ void Planner::upload(const Transfer& write, const void* host, const Origin& stre
     if (profile_) profile_->add_transfer("streamRead", describe(stream), start);
 }
 
+/// Returns whether there was enough memory.
+bool Planner::run_cone(const Cone& cone) try {
+    for (size_t k = 0; k < cone.calls().size(); k++) {
+        const Call& call = *cone.calls()[k];
+        device_.run(cone.calls().subspan(k, 1), false);
+        for_each_input(call, [&](Value& value) {
+            if (value.last_use == call.order) value.buffer.reset();
+        });
+    }
+    return true;
+} catch (const OutOfMemory&) {
+    return false;
+}
+
+/// Gives a value what a cone has computed of it, which must be all.
+void Planner::adopt(Value& value, const Cone& cone) {
+    if (value.buffer) return;
+    Call& producer = *value.producer;
+    const bool was_recipe = producer.is_recipe;
+    value.buffer = cone.stand_in(&value)->buffer;
+    queue_.retire(producer);
+    producer.is_recipe = was_recipe;
+}
+
+/// Computes ahead of the queue the streams into which small calls record a little of large ones.
+void Planner::settle_probes() {
+    if (queue_.size() < kLeastProbedCalls || !device_.is_cut_by_probes()) return;
+    refuse_if_interrupted();
+    const std::vector<Transfer> records = find_probe_records(queue_.calls());
+    if (records.empty()) return;
+    int64_t work = 0;
+    for (const Call* call : queue_.calls())
+        work += call->is_recipe ? 0 : count(call->region.extents());
+    std::vector<HeldValue> held;
+    for (const Transfer& record : records) {
+        for (const Transfer::Component& part : record.components)
+            held.push_back(queue_.hold(part.value));
+    }
+    for (const Transfer& record : records) {
+        const double start = time();
+        const int64_t budget = work / kProbeShare / std::ssize(records);
+        const std::optional<Cone> cone =
+            Cone::find(queue_.calls(), record, device_.launch_cost(), budget);
+        if (!cone || !run_cone(*cone)) continue;
+        for (const Transfer::Component& part : record.components) adopt(*part.value, *cone);
+        if (profile_) profile_->add_cone(start);
+    }
+}
+
 bool Planner::download_from_cone(const Transfer& read, void* host) {
     const int64_t budget = work_since_read_ / kConeShare;
     const int64_t launch_cost = device_.launch_cost();
@@ -133,31 +189,14 @@ bool Planner::download_from_cone(const Transfer& read, void* host) {
     flush(Goal::FullBatches, "its length");
     const double start = time();
     const std::optional<Cone> cone = Cone::find(queue_.calls(), read, launch_cost, budget);
-    if (!cone) return false;
-    try {
-        for (size_t k = 0; k < cone->calls().size(); k++) {
-            const Call& call = *cone->calls()[k];
-            device_.run(cone->calls().subspan(k, 1), false);
-            for_each_input(call, [&](Value& value) {
-                if (value.last_use == call.order) value.buffer.reset();
-            });
-        }
-    } catch (const OutOfMemory&) {
-        return false;
-    }
+    if (!cone || !run_cone(*cone)) return false;
     Transfer served = read;
     for (Transfer::Component& part : served.components) part.value = cone->stand_in(part.value);
     device_.download(served, host);
 
     // A value that is now known whole need not be computed again.
-    for (size_t k = 0; k < read.components.size(); k++) {
-        Value& value = *read.components[k].value;
-        if (value.buffer || read.box != Box::of(value.extents)) continue;
-        Call& producer = *value.producer;
-        const bool was_recipe = producer.is_recipe;
-        value.buffer = served.components[k].value->buffer;
-        queue_.retire(producer);
-        producer.is_recipe = was_recipe;
+    for (const Transfer::Component& part : read.components) {
+        if (read.box == Box::of(part.value->extents)) adopt(*part.value, *cone);
     }
     if (profile_) profile_->add_cone(start);
     return true;

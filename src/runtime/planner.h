@@ -1,6 +1,7 @@
 // Decides when queued calls run, in which batches, and which of their results are stored.
 #pragma once
 
+#include "runtime/cone.h"
 #include "runtime/device.h"
 #include "runtime/profile.h"
 #include "runtime/queue.h"
@@ -43,6 +44,9 @@ private:
     Progress run_batch(Batch batch, bool may_wait);
     void refuse_if_interrupted() const;
     void retire(Batch done);
+    bool run_cone(const Cone& cone);
+    void adopt(Value& value, const Cone& cone);
+    void settle_probes();
     bool download_from_cone(const Transfer& read, void* host);
     double time() const { return profile_ ? Profile::now() : 0; }
 

@@ -60,6 +60,7 @@ public:
             }
             observe(random_);
         }
+        download(record_);
         for (const Stream& stream : streams_) download(stream);
         return std::move(transcript_);
     }
@@ -115,7 +116,11 @@ private:
     void act(Random& random) {
         const int kind = random.between(0, is_plain_ ? 9 : 17);
         const Stream& stream = any_stream(random);
-        if (kind < 8) {
+        if (random.one_in(12)) {
+            const int64_t at = records_++ % record_.extents()[0];
+            record_.domain({{at, 0, 0, 0}, {at + 1, 1, 1, 1}})
+                .assign(view_of(stream, runtime::kOneElement, random));
+        } else if (kind < 8) {
             call_random_kernel(random);
         } else if (kind < 10) {
             std::swap(streams_[0], streams_[random.between(1, std::ssize(streams_) - 1)]);
@@ -221,6 +226,9 @@ private:
     bool is_calm_;
     std::vector<Stream> streams_;
     Stream line_ = make_stream({1, {shape_.extents[shape_.rank - 1], 1, 1, 1}});
+    Stream record_ =
+        make_stream({shape_.rank, {7, 1, 1, 1}});  // of single elements, read at the end
+    int64_t records_ = 0;
     std::vector<float> host_;
     Transcript transcript_;
 };

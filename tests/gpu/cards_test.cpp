@@ -113,6 +113,13 @@ TEST_P(Card, ServesAProbeFromItsCone) {
     EXPECT_EQ(notes_.launched.size(), 4);
 }
 
+TEST_P(Card, FusesAroundProbesThatAreRecorded) {
+    expect_as_cpu(recorded_stencils,
+                  is_real() ? Extents{4096, 4096, 1, 1} : Extents{1024, 400, 1, 1},
+                  {.waits_for_fusion = true, .layout = "32,2,4,1,1,1", .most_calls = 4});
+    EXPECT_EQ(std::ranges::count(notes_.launched, "brook_gpu_star_x4"), 3);
+}
+
 TEST_P(Card, ComputesCornerCasesExactly) { expect_as_cpu(arithmetic_corners, {}); }
 
 TEST_P(Card, RunsLoopsOverRecords) {

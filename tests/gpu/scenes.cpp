@@ -128,6 +128,20 @@ void probed_stencils(Stage& stage, const Extents& extents) {
     stage.record(u.domain({{301, 203, 0, 0}, {302, 204, 1, 1}}));
 }
 
+void recorded_stencils(Stage& stage, const Extents& extents) {
+    const Stream u = stage.noise(extents), gain = stage.noise(extents);
+    const Stream profile = stage.noise(line(40));
+    const Stream record = stage.noise({5, 13, 1, 1});
+    for (int step = 0; step < 12; step++) {
+        Stage::call(images::gpu_star, u, gain, profile, profile, profile, 0.5F, u);
+        record.domain({{0, step, 0, 0}, {5, step + 1, 1, 1}})
+            .assign(u.domain({{301, 203, 0, 0}, {306, 204, 1, 1}}));
+    }
+    stage.runtime->finish();
+    stage.record(record);
+    stage.record(u);
+}
+
 void arithmetic_corners(Stage& stage, const Extents& /*extents*/) {
     const auto [a, b] = all_pairs<float>(
         stage, Scalar::F32, {0, -0.0F, 1e-40F, 0.1F, -3, 7.7F, 3e9F, -5e9F, INFINITY, NAN});

@@ -59,6 +59,8 @@ void steps_on_views(Stage& stage, const Extents& extents);
 
 /// Reads one element of a grid that is large enough for only its cone to be computed.
 void probed_stencils(Stage& stage, const Extents& extents);
+/// Copies a piece of a row into a record after each of 12 steps.
+void recorded_stencils(Stage& stage, const Extents& extents);
 void arithmetic_corners(Stage& stage, const Extents& extents);
 void loops_over_records(Stage& stage, const Extents& extents);
 /// To one element, and along each axis that has several.

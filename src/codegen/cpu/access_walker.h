@@ -23,6 +23,10 @@ protected:
     /// Whether the lanes' x is kept in the vector `xs` from trip to trip. Loops need the register.
     bool steps_positions() const;
     std::string pointer_type(uint32_t slot) const;
+    /// The last coordinate on an axis of a plane.
+    Term last(uint32_t slot, size_t axis);
+    /// The start of the one row that a Gather reads.
+    Term shifted_row(const ir::Inst& gather);
     /// In a group, if count_lanes knows a value: by how much it exceeds x, unless it has wrapped.
     std::optional<Term> lane_offset(ir::Value value);
 
@@ -63,7 +67,6 @@ private:
 
     Term position(int axis);
     Term position_value(ir::Value value);
-    Term last(uint32_t slot, size_t axis);
     Term row_pointer(uint32_t slot, const Term& y, const Term& z, const Term& w);
     Term unclamped(const ir::Inst& access, size_t axis);
     Term lane_offsets(const ir::Inst& access, size_t axis);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "codegen/cpu/groups.h"
-#include "codegen/cpu/trips.h"
+#include "codegen/cpu/tape.h"
 
 namespace freshet::codegen::cpu {
 
@@ -23,6 +23,11 @@ public:
 
     /// Returns the bytes of workspace that it needs.
     int64_t write(const Interior* interior) {
+        if (tiling_.uses_tape) {
+            TapePlayer player(facts_, tiling_, hoisted_, out_);
+            write_row(&player);
+            return array_bytes_;
+        }
         if (!tiling_.uses_interior_kernel) {
             write_row(tiling_.interior_columns != 0 ? this : nullptr);
             return array_bytes_;
@@ -38,18 +43,16 @@ public:
     }
 
 private:
-    void write_row(RowWriter* interior) {
+    void write_row(TripWriter* interior) {
         write_loop({"launch.lo[0]"}, {"stop"}, interior, tiling_.interior_columns);
     }
 
     void walk_trip() { walk_level(Level::Trip, 0, kernel_.code.size()); }
 
     void write_body() override {
-        if (array_bytes_ != 0) out_.line("fr_clear(workspace.bytes, {});", array_bytes_);
-        if (facts_.reduces) return write_fold();
-        walk_trip();
-        write_stores(0, kernel_.code.size());
-        replay_logs();
+        if (!facts_.reduces) return TripWriter::write_body();
+        clear_arrays();
+        write_fold();
     }
 
     /// Starts a compound's fold. The compiler drops the reduction's own code.

@@ -180,6 +180,31 @@ std::optional<Value> find_flips(const Facts& facts, const ir::Inst& gather) {
     return std::nullopt;
 }
 
+std::vector<Taping> find_taping(const Facts& facts) {
+    const std::vector<ir::Inst>& code = facts.kernel.code;
+    std::vector<Taping> taping(code.size());
+    const auto is_per_trip = [&](Value value) { return facts.levels[value] == Level::Trip; };
+    for (Value value = 0, masked_until = 0; value < code.size(); value++) {
+        const ir::Inst& inst = code[value];
+        if ((inst.op == Op::If || inst.op == Op::Loop) && facts.varies(value))
+            masked_until = std::max(masked_until, facts.structure.region(value).end + 1);
+        if (value < masked_until) {
+            taping[value] = Taping::Masked;
+        } else if (inst.op == Op::Gather && facts.is_shifted(inst) &&
+                   std::ranges::any_of(inst.args, is_per_trip)) {
+            taping[value] = Taping::Pointer;
+            continue;
+        }
+        if (!facts.varies(value)) continue;
+        for (const Value arg : inst.args) {
+            if (taping[arg] == Taping::None && is_per_trip(arg) && !facts.varies(arg) &&
+                ir::is_pure(code[arg].op))
+                taping[arg] = Taping::Scalar;
+        }
+    }
+    return taping;
+}
+
 bool is_lane_number(const Facts& facts, Value value) {
     const ir::Inst& inst = facts.kernel.code[value];
     if ((inst.op != Op::And && inst.op != Op::Rem) || inst.type != ir::Type::I32) return false;

@@ -53,6 +53,15 @@ Spread find_spread(const Facts& facts, const ir::Inst& gather);
 /// that.
 std::optional<ir::Value> find_flips(const Facts& facts, const ir::Inst& gather);
 
+/// What an instruction has to do with a tape; see tape.h.
+enum class Taping : uint8_t {
+    None,
+    Masked,   ///< It is part of a region that not all trips go through alike.
+    Scalar,   ///< Its value is on the tape.
+    Pointer,  ///< It is a shifted Gather, and its address is on the tape.
+};
+std::vector<Taping> find_taping(const Facts& facts);
+
 /// Whether a value is the position within the group.
 bool is_lane_number(const Facts& facts, ir::Value value);
 

@@ -114,9 +114,13 @@ void AccessWalker::read_lanes(const LaneReads& reads, const std::string& offsets
     out_.add("}");
 }
 
+Term AccessWalker::shifted_row(const ir::Inst& gather) {
+    const Place place = locate(gather, 1, gather.args.size());
+    return row_pointer(gather.index, place[1].origin, place[2].origin, place[3].origin);
+}
+
 Term AccessWalker::gather_shifted(const ir::Inst& inst) {
-    const Place place = locate(inst, 1, inst.args.size());
-    const Term from = row_pointer(inst.index, place[1].origin, place[2].origin, place[3].origin);
+    const Term from = shifted_row(inst);
     if (inst.bits != 0) return gather_strided(inst, from);
     const Term at = unclamped(inst, 0);
     const Term end = last(inst.index, 0);
@@ -137,8 +141,7 @@ Term AccessWalker::gather_shifted(const ir::Inst& inst) {
 }
 
 Term AccessWalker::gather_partner(const ir::Inst& inst, const Term& flips) {
-    const Place place = locate(inst, 1, inst.args.size());
-    const Term from = row_pointer(inst.index, place[1].origin, place[2].origin, place[3].origin);
+    const Term from = shifted_row(inst);
     ends_.push_back(
         let("Index", "end", "fr_partners_end(launch.lo[0], {}, {})", flips, last(inst.index, 0)));
     return let(vector_type(inst.type), "read", "fr_read_partner({}, {}, {})", from, position(0),

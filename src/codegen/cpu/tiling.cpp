@@ -203,20 +203,32 @@ int choose_rows(const Facts& facts, Value first, Value last) {
     return work(2) <= 0.93 * work(1) ? 2 : 1;
 }
 
+/// Whether a loop reads neighbours of the position, rather than whole rows or columns.
+bool has_stencil_in_loop(const Facts& facts) {
+    const std::vector<Taping> taping = find_taping(facts);
+    for (Value value = 0; value < taping.size() && !facts.reduces; value++) {
+        const ir::Inst& inst = facts.kernel.code[value];
+        if (taping[value] == Taping::Pointer && (facts.dependences[value] & ir::kOnTrip) != 0 &&
+            std::count(inst.relative.begin(), inst.relative.begin() + inst.args.size(), -1) == 0)
+            return true;
+    }
+    return false;
+}
+
 struct Shape {
     int rows = 1;
     int columns = 1;
     int size = 0;  ///< Of the code for one vector.
 };
 
-Shape choose_shape(const Facts& facts, int lanes) {
+Shape choose_shape(const Facts& facts, int lanes, bool may_share_rows = true) {
     const Value end = facts.kernel.code.size();
     const ir::Region* loop = find_hot_loop(facts, 0, end);
     const Value first = loop ? loop->begin : 0;
     const Value last = loop ? loop->end : end;
     Shape shape = {.size = estimate_size(facts)};
     shape.columns = choose_columns(facts, measure(facts, first, last), loop, lanes == 16 ? 32 : 16);
-    if (shape.size <= 300) shape.rows = choose_rows(facts, first, last);
+    if (may_share_rows && shape.size <= 300) shape.rows = choose_rows(facts, first, last);
     if (shape.rows > 1) shape.columns = loop ? std::min(shape.columns, 8 / shape.rows) : 1;
     while (shape.columns > 1 && shape.columns * shape.size > kMostSize) shape.columns /= 2;
     // A piece of a reduction is folded 32 elements at a time.
@@ -259,7 +271,13 @@ Tiling choose_tiling(const Facts& facts, const Facts* interior, int lanes, Effor
     const int accesses = count_accesses(facts, 0, facts.kernel.code.size(), 1);
     tiling.rows = shape.rows;
     tiling.inlines_edges = accesses * shape.rows <= kMostInlinedEdges;
-    if (inner.size < shape.size * 0.86 && inner.size <= kMostSize / 4) {
+    if (!tiling.is_general_small && has_stencil_in_loop(facts)) {
+        // A long loop does not fit the tape, so the general body must stay fast.
+        tiling.uses_tape = true;
+        tiling.rows = 1;
+        tiling.general_columns = tiling.interior_columns =
+            choose_shape(facts, lanes, false).columns;
+    } else if (inner.size < shape.size * 0.86 && inner.size <= kMostSize / 4) {
         // Its guesses can fail for a whole call, so the general body must stay fast.
         tiling.uses_interior_kernel = true;
         tiling.rows = can_share_rows(facts) ? inner.rows : 1;

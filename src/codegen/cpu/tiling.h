@@ -13,6 +13,7 @@ struct Tiling {
     /// The same for the interior body, which assumes that there are none; 0 if it is left out.
     int interior_columns = 0;
     bool uses_interior_kernel = false;
+    bool uses_tape = false;  ///< In the interior; see tape.h.
     /// Whether the general body calls a function for gathers with offsets that vary.
     bool is_general_small = true;
     /// Whether it does so for all gathers.

@@ -68,6 +68,17 @@ void TripWriter::write_trip(int columns) {
     tail_.clear();
 }
 
+void TripWriter::clear_arrays() {
+    if (array_bytes_ != 0) out_.line("fr_clear(workspace.bytes, {});", array_bytes_);
+}
+
+void TripWriter::write_body() {
+    clear_arrays();
+    walk_level(Level::Trip, 0, kernel_.code.size());
+    write_stores(0, kernel_.code.size());
+    replay_logs();
+}
+
 void TripWriter::write_prefetches(int positions) {
     for (int done = 0; done < positions; done += 16)
         out_.line("__builtin_prefetch(ahead + {}, 0, 2);", 4 * done);

@@ -18,7 +18,8 @@ protected:
     /// vectors, which shares this one's text and hoisted values.
     void write_loop(const Term& start, const Term& stop, TripWriter* interior, int columns);
     /// Writes what one trip computes.
-    virtual void write_body() = 0;
+    virtual void write_body();
+    void clear_arrays();
 
 private:
     void write_interior(const Term& stop, int columns);

@@ -63,6 +63,7 @@ void VectorWalker::each_copy(const std::function<void()>& write) {
 }
 
 void VectorWalker::each_copy(Value value, const std::function<void()>& write) {
+    if (!writes_vectors_ && facts_.varies(value)) return;
     each_copy([&] {
         if (owner(value) == copy_) write();
     });

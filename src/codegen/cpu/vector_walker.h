@@ -96,6 +96,7 @@ protected:
     Hoisted& hoisted_;
     Level level_ = Level::Trip;  ///< That of the code being written.
     bool is_interior_ = false;
+    bool writes_vectors_ = true;
     int columns_ = 1;
     int copy_ = 0;
     /// The stem of the masks of the lanes that are inside the row; empty if all are.

@@ -20,6 +20,7 @@ public:
     size_t memory() const override { return engine_.pool->limit(); }
     size_t queue_limit() const override { return 64; }
     int64_t launch_cost() const override { return int64_t{1500} * engine_.target().processors; }
+    bool is_cut_by_probes() const override { return true; }
 
     void clear(Value& value) override { value.buffer = engine_.pool->take_zeros(value.bytes()); }
     void upload(const runtime::Transfer& transfer, const void* host) override {

@@ -399,3 +399,19 @@ template <class Element>
 FRESHET_HOT void fr_prefetch(const Element* from, Index count) {
     for (Index at = 0; at < count; at += 64 / sizeof(Element)) __builtin_prefetch(from + at, 0, 2);
 }
+
+// Scalars that one row works out once, for each of its trips to read in turn.
+enum { kLongestRecording = 8191 };
+typedef unsigned long long Recorded;
+typedef Recorded Recording[kLongestRecording + 1];
+template <class Value>
+FRESHET_INLINE void fr_record(Recorded* tape, Index& count, Value value) {
+    __builtin_memcpy(tape + count, &value, sizeof value);
+    count += count < kLongestRecording;
+}
+template <class Value>
+FRESHET_INLINE Value fr_play(const Recorded*& at) {
+    Value value;
+    __builtin_memcpy(&value, at++, sizeof value);
+    return value;
+}
