@@ -10,6 +10,9 @@
 namespace freshet::runtime {
 namespace {
 
+/// In elements. More might not stay in a core's cache from call to call.
+constexpr int64_t kLargestSliver = 1 << 16;
+
 using Footprints = std::shared_ptr<const std::vector<ir::Footprint>>;
 
 /// Remembers the footprints of recent calls, by all that they depend on.
@@ -95,6 +98,12 @@ Box box_read(const Call& call, uint32_t slot, const Box& region) {
         box.hi[axis] = view.lo[axis] + std::clamp<int64_t>(hi, 0, last) + 1;
     }
     return box;
+}
+
+bool writes_a_sliver(const Call& call) {
+    if (call.writes().empty() || call.writes()[0].base == nullptr) return false;
+    return count(call.region.extents()) <=
+           std::min(kLargestSliver, count(call.writes()[0].value->extents) / 16);
 }
 
 void find_donors(const Call& call, std::vector<Value*>& donors) {

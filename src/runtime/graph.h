@@ -108,6 +108,10 @@ struct Call {
 /// The elements of its value that a read slot touches while `region` is computed.
 Box box_read(const Call& call, uint32_t slot, const Box& region);
 
+/// Whether a call writes only a sliver of its output, such as a row or a point. That is no reason
+/// to start a batch, which passes over all of it.
+bool writes_a_sliver(const Call& call);
+
 /// Consecutive calls of a plan. Every call but a batch's only one is a map or a reduction, and none
 /// reads the result of a reduction in the same batch.
 using Batch = std::span<Call* const>;

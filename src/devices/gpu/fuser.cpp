@@ -275,7 +275,8 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
         return run_unfused(batch.first(std::min(unfused_.calls, batch.size())), unfused_.reason);
     given_ = batch;
     calls_.start(batch);
-    if ((batch.size() == 1 && !may_wait) || !is_whole(calls_[0])) {
+    if ((batch.size() == 1 && !may_wait) || runtime::writes_a_sliver(*batch[0]) ||
+        !is_whole(calls_[0])) {
         return run_unfused(batch.first(1), "the call before it works on part of a stream");
     }
     std::unique_ptr<Step>* found = find_step(may_wait);

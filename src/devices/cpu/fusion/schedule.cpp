@@ -32,7 +32,8 @@ bool is_alike(const Value& a, const Value& b) {
 
 runtime::Progress Schedule::plan(JoinedCalls& calls) {
     const Call& first = *calls.at(0);
-    if (runtime::count(first.region.extents()) < kLeastFusedElements) {
+    if (runtime::count(first.region.extents()) < kLeastFusedElements ||
+        runtime::writes_a_sliver(first)) {
         return {1, "the call before it is too small to gain from fusion"};
     }
     if (calls.at(1) == nullptr) return {1};
