@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <functional>
@@ -40,12 +41,23 @@ struct Pipe {
     }
 };
 
+/// Returns whether Ctrl-C could end the program before.
+bool allow_interrupts(bool allows) {
+    sigset_t interrupt;
+    sigset_t before;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(allows ? SIG_UNBLOCK : SIG_BLOCK, &interrupt, &before);
+    return sigismember(&before, SIGINT) == 0;
+}
+
 /// `prepare` runs in the child.
 pid_t start(const Command& command, const std::function<void()>& prepare) {
     const std::vector<char*> words = argument_vector(command);
     Pipe refusal;
     const pid_t child = fork();
     if (child == 0) {
+        allow_interrupts(true);
         prepare();
         execvp(words[0], words.data());
         dprintf(refusal.ends[1], "%s", std::strerror(errno));
@@ -90,11 +102,13 @@ Scratch::Scratch() {
         throw Failure(
             fmt::format("cannot make a temporary folder in '{}': {}", base, std::strerror(errno)));
     }
+    was_interruptible_ = allow_interrupts(false);
 }
 
 Scratch::~Scratch() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+    allow_interrupts(was_interruptible_);
 }
 
 Outcome run_bounded(const Command& command, const std::string& output, size_t output_limit) {

@@ -22,7 +22,8 @@ inline Command operator+(Command command, const Command& more) {
 /// The null-terminated list that exec takes; it points into `command`.
 std::vector<char*> argument_vector(const Command& command);
 
-/// A private temporary folder, removed with all that it holds.
+/// A private temporary folder, removed with all that it holds. Until then Ctrl-C ends only the
+/// programs that were started, and then this one.
 class Scratch {
 public:
     Scratch();
@@ -35,6 +36,7 @@ public:
 
 private:
     std::string path_;
+    bool was_interruptible_ = false;
 };
 
 struct Outcome {

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import signal
+import subprocess
 import unittest
 
 from support import FRESHET, HERE, IS_SLOW_RUN, ROOT, SANITIZER, CommandTest
@@ -36,6 +38,12 @@ int main() {
     printf("%d %d %g\\n", status[0], WEXITSTATUS(status[1]), top);
 }"""
 
+# It interrupts its own process group, as a terminal would, when it is asked to compile.
+INTERRUPTED_COMPILER = """#!/bin/sh
+case " $* " in *" -c "*) kill -INT 0; sleep 60 ;; esac
+exec g++ "$@"
+"""
+
 # A driver of CUDA 1.0 with one card, for which no NVRTC can be found by its version.
 DRIVER = """
 int cuDriverGetVersion(int *version) { *version = 1000; return 0; }
@@ -45,6 +53,23 @@ int cuDeviceGetAttribute(int *value, int, int) { *value = 32; return 0; }
 
 
 class FaultTest(CommandTest):
+    def test_ctrl_c_leaves_no_files(self) -> None:
+        self.write("x.br", SMALL)
+        compiler = self.write("cxx", INTERRUPTED_COMPILER)
+        compiler.chmod(0o755)
+        scratch = self.folder / "tmp"
+        scratch.mkdir()
+        result = subprocess.run(
+            [FRESHET, "run", "x.br"],
+            cwd=self.folder,
+            env={**self.env, "CXX": str(compiler), "TMPDIR": str(scratch)},
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            check=False,
+        )
+        self.assertEqual(result.returncode, -signal.SIGINT)
+        self.assertEqual(list(scratch.iterdir()), [])
+
     @unittest.skipIf(SANITIZER, "a sanitizer cannot run short of address space")
     def test_memory_runs_out_within_a_batch(self) -> None:
         self.succeed(FRESHET, "build", HERE / "programs/short_of_memory.br", "-o", "x")
