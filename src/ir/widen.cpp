@@ -18,6 +18,7 @@ public:
             add_slot(slot, is_loaded ? ParamKind::Input : ParamKind::Gather);
         }
         for (const ParamKind kind : {ParamKind::Input, ParamKind::Output}) {
+            if (kind == ParamKind::Input && !place_.keeps_the_rest) continue;
             for (uint32_t slot = reads_; slot < kernel.slots.size(); slot++) add_slot(slot, kind);
         }
     }
@@ -57,7 +58,7 @@ private:
                 gather.args.push_back(inst.op == Op::Load ? follow(gather, axis)
                                                           : locate(inst, gather, axis));
             map_[value] = b_.add(std::move(gather));
-        } else if (inst.op == Op::Store) {
+        } else if (inst.op == Op::Store && place_.keeps_the_rest) {
             const Value stored = mapped(inst.args[0]);
             const Value old =
                 b_.add({.op = Op::Load, .type = b_.type(stored), .index = inst.index});
@@ -76,7 +77,7 @@ private:
         const Placement::Part& read = place_.reads[gather.index];
         const int64_t extent = read.extents[axis];
         const int64_t offset = read.lo[axis] - place_.origin[axis];
-        if (extent == place_.written.extents[axis] && 2 * std::abs(offset) > extent) {
+        if (extent == place_.domain[axis] && 2 * std::abs(offset) > extent) {
             return b_.op(Op::Rem, {plus(position(axis), offset < 0 ? offset + extent : offset),
                                    integer(extent)});
         }
@@ -90,7 +91,9 @@ private:
         if (axis >= old.args.size()) return integer(read.lo[axis]);
         Value at = mapped(old.args[axis]);
         const int8_t follows = old.relative[axis];
-        const bool is_whole = read.lo[axis] == 0 && read.hi[axis] == read.extents[axis];
+        const bool is_whole = read.lo[axis] == 0 && read.hi[axis] == read.extents[axis] &&
+                              (read.extents[axis] == place_.domain[axis] ||
+                               !falls_short(read.extents, place_.domain));
         if (follows >= 0 && (!is_whole || place_.origin[follows] != 0))
             at = plus(clamp(at, -2 * kLongestWidenedAxis, 2 * kLongestWidenedAxis),
                       -place_.origin[follows]);

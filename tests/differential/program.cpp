@@ -46,6 +46,11 @@ public:
             if (!random_.one_in(5)) upload(streams_.back(), random_);
         }
         upload(line_, random_);
+        for (int k = random_.one_in(4) ? 2 : 0; k > 0; k--) {
+            Shape shape = shape_;
+            for (int64_t& extent : shape.extents) extent -= extent > 2 ? random_.between(0, 2) : 0;
+            upload(staggered_.emplace_back(make_stream(shape)), random_);
+        }
     }
 
     Transcript run() {
@@ -61,6 +66,7 @@ public:
             observe(random_);
         }
         download(record_);
+        for (const Stream& stream : staggered_) download(stream);
         for (const Stream& stream : streams_) download(stream);
         return std::move(transcript_);
     }
@@ -157,7 +163,10 @@ private:
         RandomKernel kernel = random.pick(kRandomKernels);
         while (kernel.rank != shape_.rank) kernel = random.pick(kRandomKernels);
         const bool uses_views = !is_plain_ && random.one_in(3);
-        const Extents domain = uses_views ? part_of_shape(random) : shape_.extents;
+        const Extents domain = uses_views ? part_of_shape(random)
+                               : !staggered_.empty() && random.one_in(2)
+                                   ? staggered_[random.between(0, 1)].extents()
+                                   : shape_.extents;
         const float gain = random_.real();
         const float shift = random.pick({0.0F, 1.0F, -1.0F, 2.0F, 0.5F});
         const float size[3] = {static_cast<float>(domain[0]), static_cast<float>(domain[1]),
@@ -183,6 +192,10 @@ private:
             for (int axis = 0; axis < shape_.rank; axis++)
                 ramps[axis] = {start, start + static_cast<float>(domain[axis])};
             return Stream::iterator(runtime_, ramps, shape_.rank, domain);
+        }
+        for (const Stream& stream : staggered_) {
+            const bool fits = param.kind == ir::ParamKind::Gather || stream.extents() == domain;
+            if (fits && !random.one_in(param.kind == ir::ParamKind::Output ? 8 : 2)) return stream;
         }
         const Stream& stream = any_stream(random);
         const bool is_resized =
@@ -225,6 +238,7 @@ private:
     bool is_plain_;  // no views, resizes or uploads on the way, so that batches grow long
     bool is_calm_;
     std::vector<Stream> streams_;
+    std::vector<Stream> staggered_;  // none, or two that are a little smaller
     Stream line_ = make_stream({1, {shape_.extents[shape_.rank - 1], 1, 1, 1}});
     Stream record_ =
         make_stream({shape_.rank, {7, 1, 1, 1}});  // of single elements, read at the end

@@ -108,6 +108,16 @@ TEST_P(Card, FusesCallsOnViews) {
     expect_fused(steps_on_views, {131, 167, 1, 1}, "32,2,4,1,1,1");
 }
 
+TEST_P(Card, FusesStaggeredGrids) {
+    expect_fused(staggered_steps, {131, 167, 1, 1}, "32,2,4,1,1,1");
+    if (!is_real()) return;
+    for (const Extents& extents : {Extents{131, 67, 1, 1}, {200, 90, 1, 1}}) {
+        for (const char* layout : {"32,2,8,4,0,0", "32,4,4,1,1,0"})
+            expect_fused(staggered_steps, extents, layout);
+    }
+    expect_fused(staggered_steps, {70, 41, 35, 1}, "32,1,8,2,1,0");
+}
+
 TEST_P(Card, ServesAProbeFromItsCone) {
     expect_as_cpu(probed_stencils, is_real() ? Extents{4096, 4096, 1, 1} : Extents{512, 400, 1, 1});
     EXPECT_EQ(notes_.launched.size(), 4);

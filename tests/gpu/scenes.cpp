@@ -117,6 +117,26 @@ void steps_on_views(Stage& stage, const Extents& extents) {
     stage.record(u);
 }
 
+void staggered_steps(Stage& stage, const Extents& extents) {
+    const auto shortened = [&](int64_t x, int64_t y, int64_t z) {
+        return stage.noise(
+            {extents[0] - x, extents[1] - y, std::max<int64_t>(extents[2] - z, 1), 1});
+    };
+    const Stream whole = stage.noise(extents), profile = stage.noise(line(40));
+    const Stream narrow = shortened(extents[0] % 4 == 0 ? 0 : 1, 0, 1), low = shortened(0, 2, 0);
+    const Int3 size = {static_cast<int>(extents[0]), static_cast<int>(extents[1] - 2),
+                       static_cast<int>(extents[2])};
+    for (int step = 0; step < 2; step++) {
+        Stage::call(images::gpu_star, whole, narrow, profile, profile, profile, 0.3F, narrow);
+        Stage::call(images::gpu_star, narrow, low, profile, profile, profile, 0.2F, low);
+        const Stream source = low.domain({{17, 9, 0, 0}, {18, 10, 1, 1}});
+        Stage::call(images::gpu_axpy, 0.5F, source, source, source);
+        Stage::call(images::gpu_ring, low, whole, size, whole);
+    }
+    stage.runtime->finish();
+    for (const Stream& stream : {whole, narrow, low}) stage.record(stream);
+}
+
 void probed_stencils(Stage& stage, const Extents& extents) {
     const Stream u = stage.noise(extents);
     const Stream gain = stage.noise(extents);

@@ -57,6 +57,9 @@ void mixed_stencils(Stage& stage, const Extents& extents);
 /// Two steps on the inside of a grid, each with a periodic border and a source at one element.
 void steps_on_views(Stage& stage, const Extents& extents);
 
+/// Two steps on planes that are each shorter than the next on one axis, or two.
+void staggered_steps(Stage& stage, const Extents& extents);
+
 /// Reads one element of a grid that is large enough for only its cone to be computed.
 void probed_stencils(Stage& stage, const Extents& extents);
 /// Copies a piece of a row into a record after each of 12 steps.

@@ -24,6 +24,7 @@ struct Plane {
     bool is_view = false;
     bool spans_x = false;       ///< It is no view, and its rows are as long as the domain's.
     bool spans_domain = false;  ///< It is no view, and has the domain's extents.
+    bool falls_short = false;   ///< It is no view, and ir::falls_short of the domain.
     uint8_t long_axes = 0;      ///< A bit for each axis that a float cannot count along.
     bool is_computed = false;   ///< A stage writes it.
     bool is_stored = false;     ///< It is computed, and must reach memory.

@@ -76,7 +76,8 @@ void trace_needs(Stencil& stencil) {
         step.reads.reserve(step.reading->reads.size());
         for (const Reading::Read& read : step.reading->reads) {
             const uint32_t plane = stage.planes[read.slot];
-            if (!read.tap || !chain.planes[plane].spans_domain) {
+            if (!read.tap ||
+                !(chain.planes[plane].spans_domain || chain.planes[plane].falls_short)) {
                 add_line(stencil, step, read, plane);
                 continue;
             }

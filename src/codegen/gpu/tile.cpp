@@ -225,7 +225,21 @@ std::string Tile::line(size_t line, int lag) {
         kAxisNames[columns_[line] % 4]);
 }
 
+Coordinates Tile::coordinates_of(int cell, const std::string& layer) const {
+    Coordinates at = {fmt::format("x[{}]", cell % layout_.cells), "0", "0", "0"};
+    if (stencil_.row_axis >= 0) at[1] = fmt::format("y[{}]", cell / layout_.cells);
+    if (layout_.walks) at[stencil_.walk_axis] = layer;
+    return at;
+}
+
 std::string Tile::address(uint32_t plane, const std::string& layer, int cell) {
+    if (stencil_.chain.planes[plane].falls_short) {
+        Coordinates at = coordinates_of(cell, layer);
+        for (int axis = stencil_.chain.planes[plane].spans_x ? 1 : 0; axis < stencil_.chain.rank;
+             axis++)
+            at[axis] = fmt::format("fr_min({}, {} - 1)", at[axis], source_.extent(plane, axis));
+        return fmt::format("{} + (fr_uint)({})", source_.plane(plane), source_.index(plane, at));
+    }
     return fmt::format("{} + (fr_uint)({}at[{}])", source_.plane(plane),
                        layer.empty() ? "" : layer + " * stride + ", cell);
 }
@@ -372,7 +386,12 @@ void Tile::store(uint32_t plane) {
     const std::string is_due =
         layout_.walks ? fmt::format(" && {0} >= begin && {0} < end", here) : "";
     for (int cell = 0; cell < count; cell += width) {
-        out_.line("if (keeps[{}]{}) {{", cell, is_due);
+        std::string exists;
+        for (int axis = 0; stencil_.chain.planes[plane].falls_short && axis < stencil_.chain.rank;
+             axis++)
+            exists += fmt::format(" && {} < {}", coordinates_of(cell, here)[axis],
+                                  source_.extent(plane, axis));
+        out_.line("if (keeps[{}]{}{}) {{", cell, is_due, exists);
         source_.store_vector(layer(plane, 0), cell, width, stencil_.chain.planes[plane].scalar,
                              address(plane, here, cell));
         out_.add("}");

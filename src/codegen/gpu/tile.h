@@ -43,6 +43,7 @@ private:
     std::string ring(uint32_t plane, int age, int row);
     std::string wrapped(int axis, const std::string& position);
     std::string inside(int axis, const std::string& position);
+    Coordinates coordinates_of(int cell, const std::string& layer) const;
     std::string address(uint32_t plane, const std::string& layer, int cell);
     std::string line_element(const Stencil::Line& line, const std::string& position);
 

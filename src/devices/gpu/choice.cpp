@@ -145,7 +145,7 @@ private:
             const bool reduces = window_.calls[calls - 1]->kernel->reduces;
             const bool may_fault = codegen::gpu::may_fault(chain_, stage);
             const Link link = link_of(chain_, stage, reading, reduces);
-            is_pointwise = is_pointwise && link == Link::Pointwise;
+            is_pointwise = is_pointwise && link == Link::Pointwise && !window_.is_staggered;
             suits_stencils = suits_stencils && !reduces && !reading.has_loop && !may_fault &&
                              chain_.rank <= codegen::gpu::kStencilAxes;
             if (link == Link::Anywhere) {
@@ -229,6 +229,9 @@ const char* describe(Cut cut) {
 void describe_stencil(const Window& window, size_t calls, Chain& chain) {
     window.numbering.describe(window.calls.first(calls), chain);
     for (size_t k = 0; k < calls; k++) chain.stages[k].kernel = window.readings[k]->kernel;
+    for (const codegen::gpu::Plane& plane : chain.planes) {
+        if (plane.falls_short && !plane.spans_x) chain.alignment = 1;
+    }
 }
 
 Choice choose_fusion(const Window& window, const Target& target,

@@ -26,6 +26,7 @@ struct Window {
     const Numbering& numbering;
     std::span<const codegen::gpu::Reading* const> readings;  ///< By call.
     bool is_complete = false;                                ///< No further call could join them.
+    bool is_staggered = false;  ///< Outputs may fall short of the domain, as only a stencil's can.
 };
 
 Choice choose_fusion(const Window& window, const Target& target,

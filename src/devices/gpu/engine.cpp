@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ir/widen.h"
 #include "runtime/error.h"
 
 namespace freshet::devices::gpu {
@@ -18,7 +19,8 @@ enum PlaneTrait : uint32_t {
     kIsView = 16,
     kSpansX = 32,
     kSpansDomain = 64,
-    kIsWide = 128
+    kIsWide = 128,
+    kFallsShort = 256
 };
 
 int64_t stride_of(const Value& value, uint32_t axis) {
@@ -64,10 +66,14 @@ uint32_t plane_traits(const Extents& domain, const Operand& operand) {
     uint32_t traits = runtime::count(whole) > codegen::gpu::kNarrowLimit ? kIsWide : 0U;
     for (int axis = 0; axis < kAxes; axis++) traits |= extents[axis] > 1 << 24 ? 1 << axis : 0;
     if (operand.view) return traits | kIsView;
-    if (extents[0] != domain[0]) return traits;
+    if (extents[0] != domain[0])
+        return traits | (ir::falls_short(whole, domain) ? kFallsShort : 0U);
     const bool is_alike =
         extents[1] == domain[1] && extents[2] == domain[2] && extents[3] == domain[3];
-    return traits | kSpansX | (is_alike ? kSpansDomain : 0U);
+    return traits | kSpansX |
+           (is_alike                         ? kSpansDomain
+            : ir::falls_short(whole, domain) ? kFallsShort
+                                             : 0U);
 }
 
 codegen::gpu::Plane& add_plane(Chain& chain, const Extents& domain, const Operand& operand) {
@@ -77,6 +83,7 @@ codegen::gpu::Plane& add_plane(Chain& chain, const Extents& domain, const Operan
                             .is_view = (traits & kIsView) != 0,
                             .spans_x = (traits & kSpansX) != 0,
                             .spans_domain = (traits & kSpansDomain) != 0,
+                            .falls_short = (traits & kFallsShort) != 0,
                             .long_axes = static_cast<uint8_t>(traits & kLongAxes)});
     return chain.planes.back();
 }

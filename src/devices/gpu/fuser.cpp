@@ -27,11 +27,12 @@ constexpr double kLeastCallSeconds = 3e-6;
 constexpr size_t kSpillBytes = 96;
 constexpr int kRestsAfterShortage = 32;
 
-/// Why `call` cannot follow `last` in a chain, or null.
-const char* obstacle_between(const Call& last, const Call& call) {
+/// Why a call cannot follow the one before it in a chain, or null.
+const char* obstacle_before(WidenedCalls& calls, size_t index) {
+    const Call& last = calls[index - 1];
     if (last.kernel->reduces) return "it follows a reduction";
-    if (call.domain != last.domain) return "its shape differs from that of the call before";
-    return is_whole(call) ? nullptr : "it works on part of a stream";
+    if (calls[index].domain != last.domain) return "its shape differs from that of the call before";
+    return calls.is_whole(index) ? nullptr : "it works on part of a stream, or of a staggered grid";
 }
 
 void log_choice(const Choice& choice, const Module& module, const Extents& domain) {
@@ -128,7 +129,8 @@ Window Fuser::window(Batch calls, bool is_complete) {
     read_.clear();
     for (size_t k = 0; k < calls.size(); k++)
         read_.push_back(&known_[k]->get(*calls[k], engine_.traits.of(*calls[k]->kernel)));
-    return {calls, given_.first(calls.size()), numbering_, read_, is_complete};
+    return {calls,       given_.first(calls.size()), numbering_, read_,
+            is_complete, calls_.is_staggered()};
 }
 
 codegen::gpu::StencilChoices Fuser::stencil_choices(const Call& first) {
@@ -140,9 +142,10 @@ std::unique_ptr<Fuser::Step> Fuser::make_step(Batch calls, bool is_complete) {
     const codegen::gpu::StencilChoices stencils = stencil_choices(*calls[0]);
     // The path, with what each reading's number stands for.
     runtime::Bytes path;
-    path.add(is_complete, stencils.most_pressure, calls[0]->domain);
+    path.add(is_complete, calls_.is_staggered(), stencils.most_pressure, calls[0]->domain);
     for (size_t k = 0; k < calls.size(); k++) {
         path.add(engine_.traits.of(*calls[k]->kernel).fingerprint, known_[k]->words,
+                 plane_traits(calls[k]->domain, calls[k]->operands.back()),
                  std::vector(path_[k]->words.begin() + 1, path_[k]->words.end()));
     }
     const std::string key = plans_.key(path.bytes);
@@ -169,8 +172,7 @@ std::unique_ptr<Fuser::Step>* Fuser::find_step(bool may_wait) {
     const char* obstacle = nullptr;
     size_t seen = 0;
     while (seen < std::min(given_.size(), kMostCalls)) {
-        if (seen > 0 && (obstacle = obstacle_between(calls_[seen - 1], calls_[seen])) != nullptr)
-            break;
+        if (seen > 0 && (obstacle = obstacle_before(calls_, seen)) != nullptr) break;
         node = &descend(*node, calls_[seen++]);
         if (!node->whatever_follows) continue;
         last_seen_ = seen;
@@ -276,7 +278,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
     given_ = batch;
     calls_.start(batch);
     if ((batch.size() == 1 && !may_wait) || runtime::writes_a_sliver(*batch[0]) ||
-        !is_whole(calls_[0])) {
+        !calls_.is_whole(0)) {
         return run_unfused(batch.first(1), "the call before it works on part of a stream");
     }
     std::unique_ptr<Step>* found = find_step(may_wait);
@@ -290,8 +292,7 @@ runtime::Progress Fuser::run(Batch batch, bool may_wait) {
     const size_t count = step.choice.calls;
     allowance_ += kPlanningShare * step.choice.unfused_seconds;
     const char* reason = describe(step.choice.cut);
-    if (reason == nullptr && count < batch.size())
-        reason = obstacle_between(calls_[count - 1], calls_[count]);
+    if (reason == nullptr && count < batch.size()) reason = obstacle_before(calls_, count);
     if (reason == nullptr) reason = "the chain is as long as chains may be";
     const Batch given = batch.first(count);
     if (count == 1) return run_unfused(given, reason);

@@ -10,6 +10,7 @@ namespace {
 
 /// For one kernel. Views that keep moving are not worth a kernel each.
 constexpr size_t kMostPlacements = 64;
+constexpr size_t kLongestStaggeredStep = 8;
 
 /// Null if there have been too many, or the kernel has a loop, which might never end on junk.
 const runtime::Kernel* find_widened(const runtime::Kernel& kernel, const ir::Placement& placement) {
@@ -40,9 +41,7 @@ bool can_widen(const ir::Placement::Part& part) {
     return true;
 }
 
-}  // namespace
-
-bool is_whole(const Call& call) {
+bool is_plain(const Call& call) {
     if (!call.kernel->is_map() && !call.kernel->reduces) return false;
     int64_t cut = 0;
     for (int axis = 0; axis < runtime::kAxes; axis++)
@@ -53,18 +52,41 @@ bool is_whole(const Call& call) {
     return cut == 0;
 }
 
+/// The least that holds the outputs of the first calls, if those differ by a little.
+std::optional<Extents> find_staggered_domain(Batch batch) {
+    const Extents* first = nullptr;
+    std::optional<Extents> domain;
+    for (const Call* call : batch.first(std::min(batch.size(), kLongestStaggeredStep))) {
+        if (!call->kernel->is_map() || call->writes().empty()) break;
+        const Extents& own = call->writes()[0].value->extents;
+        if (first == nullptr) first = &own;
+        if (own == *first) continue;
+        const Extents both =
+            hull(runtime::Box::of(domain.value_or(*first)), runtime::Box::of(own)).hi;
+        const auto fits = [&](const Extents& extents) {
+            return extents == both || ir::falls_short(extents, both);
+        };
+        if (!fits(own) || !fits(*first)) break;
+        domain = both;
+    }
+    return domain;
+}
+
+}  // namespace
+
 void WidenedCalls::start(Batch batch) {
     batch_ = batch;
+    staggered_domain_ = find_staggered_domain(batch);
     calls_.clear();
+    are_whole_.clear();
     made_count_ = 0;
 }
 
-Batch WidenedCalls::first(size_t count) {
-    while (calls_.size() < count) {
-        Call* call = batch_[calls_.size()];
-        calls_.push_back(is_whole(*call) ? call : widen(*call));
-    }
-    return Batch(calls_).first(count);
+void WidenedCalls::add_next() {
+    Call* given = batch_[calls_.size()];
+    Call* whole = !is_staggered() && is_plain(*given) ? given : widen(*given);
+    calls_.push_back(whole != nullptr ? whole : given);
+    are_whole_.push_back(whole != nullptr ? 1 : 0);
 }
 
 bool WidenedCalls::find_placement(const Call& call) {
@@ -72,6 +94,14 @@ bool WidenedCalls::find_placement(const Call& call) {
     const ir::Placement::Part view = part_of(call.writes()[0]);
     placement_.origin = view.lo;
     placement_.written = view;
+    placement_.keeps_the_rest = call.writes()[0].base != nullptr;
+    placement_.domain = staggered_domain_.value_or(view.extents);
+    if (view.extents != placement_.domain && !ir::falls_short(view.extents, placement_.domain))
+        return false;
+    // A call that keeps nothing is widened only for its shape.
+    if (!placement_.keeps_the_rest &&
+        (!is_staggered() || call.region != runtime::Box::of(view.extents)))
+        return false;
     for (int axis = 0; axis < runtime::kAxes; axis++) {
         placement_.written.lo[axis] = view.lo[axis] + call.region.lo[axis];
         placement_.written.hi[axis] = view.lo[axis] + call.region.hi[axis];
@@ -79,26 +109,28 @@ bool WidenedCalls::find_placement(const Call& call) {
     placement_.reads.clear();
     for (const Operand& read : call.reads()) placement_.reads.push_back(part_of(read));
     const auto is_alike = [&](const Operand& written) {
-        return written.base != nullptr && part_of(written) == view;
+        return (written.base != nullptr) == placement_.keeps_the_rest && part_of(written) == view;
     };
     return std::ranges::all_of(call.writes(), is_alike) && can_widen(view) &&
            std::ranges::all_of(placement_.reads, can_widen);
 }
 
-Call* WidenedCalls::widen(Call& call) {
+Call* WidenedCalls::widen(const Call& call) {
     const runtime::Kernel* kernel =
         find_placement(call) ? find_widened(*call.kernel, placement_) : nullptr;
-    if (kernel == nullptr) return &call;
+    if (kernel == nullptr) return nullptr;
     if (made_count_ == made_.size()) made_.emplace_back();
     Call& whole = made_[made_count_++];
     whole.kernel = kernel;
-    whole.domain = placement_.written.extents;
+    whole.domain = placement_.domain;
     whole.region = runtime::Box::of(whole.domain);
     whole.constants = call.constants;
     whole.order = call.order;
     whole.operands.clear();
     for (const Operand& read : call.reads()) whole.operands.push_back({read.value});
-    for (const Operand& written : call.writes()) whole.operands.push_back({written.base});
+    for (const Operand& written : call.writes()) {
+        if (written.base != nullptr) whole.operands.push_back({written.base});
+    }
     for (const Operand& written : call.writes()) whole.operands.push_back({written.value});
     return &whole;
 }
