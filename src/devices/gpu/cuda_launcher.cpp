@@ -9,6 +9,8 @@ namespace freshet::devices::gpu::cuda {
 namespace {
 
 constexpr size_t kLongestRun = 16;
+/// With more than this, the card had better start while the host goes on.
+constexpr double kMostHeldLength = 0.45;
 constexpr size_t kMostRuns = 512;
 /// What building a graph costs, in the launches that it takes to win that back.
 constexpr size_t kLaunchesForAGraph = 40;
@@ -18,7 +20,7 @@ constexpr size_t kLaunchesForANode = 4;
 
 void Launcher::launch(const Launch& launch) {
     if (launch.blocks > INT_MAX) throw runtime::Error("a call has too many elements for the card");
-    const bool holds = launch.is_brief && api_.dialect == Dialect::Cuda;
+    const bool holds = launch.length < 1 && api_.dialect == Dialect::Cuda;
     if (!holds) flush();
     if (held_count_ == held_.size()) held_.emplace_back();
     Node& node = held_[held_count_];
@@ -29,12 +31,14 @@ void Launcher::launch(const Launch& launch) {
     node.buffers.assign(launch.buffers.begin(), launch.buffers.end());
     node.words.assign(launch.words.begin(), launch.words.end());
     if (!holds) return start(node);
-    if (++held_count_ == kLongestRun) flush();
+    held_length_ += launch.length;
+    if (++held_count_ == kLongestRun || held_length_ > kMostHeldLength) flush();
 }
 
 void Launcher::flush() {
     if (held_count_ == 0) return;
     const std::span<Node> run = std::span(held_).first(std::exchange(held_count_, 0));
+    held_length_ = 0;
     Graph& graph = find_graph(run);
     if (graph.forgone >= kLaunchesForAGraph + kLaunchesForANode * run.size()) {
         if ((graph.executable != nullptr || build(graph, run)) && replay(graph, run)) return;

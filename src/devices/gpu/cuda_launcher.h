@@ -55,6 +55,7 @@ private:
     Handle stream_;
     std::vector<Node> held_;  // the first `held_count_`; the rest are kept for their capacity
     size_t held_count_ = 0;
+    double held_length_ = 0;
     std::map<std::vector<Handle>, Graph> graphs_;  // by their functions
     std::vector<Handle> functions_;
     std::vector<void*> arguments_;

@@ -37,8 +37,9 @@ struct Launch {
     size_t shared_bytes = 0;
     std::span<Memory> buffers;
     std::span<uint32_t> words;
-    /// It takes microseconds and needs no more memory, so it may wait to start with later ones.
-    bool is_brief = false;
+    /// A guess at its time. Below 1 it is brief: it takes no longer than a few launches do and
+    /// needs no more memory, so it may wait to start with later ones.
+    double length = 1;
 };
 
 /// One card, with one queue of work that runs in order. Faults are thrown as runtime::Error, or as

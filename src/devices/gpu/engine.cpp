@@ -12,7 +12,7 @@ using codegen::gpu::Word;
 using runtime::kAxes;
 
 /// For each processor: the element updates that take about as long as a few launches.
-constexpr int64_t kBriefUpdates = 32768;
+constexpr double kBriefUpdates = 32768;
 
 enum PlaneTrait : uint32_t {
     kLongAxes = 15,
@@ -119,13 +119,12 @@ int64_t Engine::watch_for_fault(Arguments& arguments) {
     return number;
 }
 
-bool Engine::is_brief(const Arguments& arguments) {
-    const Batch calls = arguments.calls;
+double Engine::guess_length(const Module& module, Batch calls) {
     const auto has_loop = [&](const Call* call) { return traits.of(*call->kernel).has_loop; };
-    return !calls.empty() &&
-           runtime::count(calls[0]->region.extents()) <=
-               kBriefUpdates * target().processors / std::ssize(calls) &&
-           std::ranges::none_of(calls, has_loop);
+    if (calls.empty() || module.function.private_bytes > 0 || std::ranges::any_of(calls, has_loop))
+        return 1;
+    return static_cast<double>(runtime::count(calls[0]->region.extents())) *
+           static_cast<double>(calls.size()) / (kBriefUpdates * target().processors);
 }
 
 void Engine::launch(const Module& module, Arguments& arguments, const Grid& grid) {
@@ -149,7 +148,7 @@ void Engine::launch(const Module& module, Arguments& arguments, const Grid& grid
         words_.push_back(static_cast<uint32_t>(word.is_high ? size >> 32 : size));
     }
     driver->launch({module.function.handle, grid.blocks, program.threads, program.shared_bytes,
-                    buffers_, words_, module.function.private_bytes == 0 && is_brief(arguments)});
+                    buffers_, words_, guess_length(module, arguments.calls)});
 }
 
 std::vector<uint64_t> Engine::read_words(const BufferPtr& buffer, size_t count) {

@@ -66,7 +66,7 @@ public:
 
 private:
     int64_t watch_for_fault(Arguments& arguments);
-    bool is_brief(const Arguments& arguments);
+    double guess_length(const Module& module, Batch calls);
 
     std::vector<Memory> buffers_;
     std::vector<uint32_t> words_;
