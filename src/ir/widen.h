@@ -11,6 +11,7 @@ struct Placement {
         Extents extents{};  ///< Of the whole plane.
         Extents lo{};
         Extents hi{};
+        // NOLINTNEXTLINE(modernize-use-nullptr): the check misreads the comparisons with 0.
         auto operator<=>(const Part&) const = default;
     };
     std::vector<Part> reads;     ///< The view of each read slot.
@@ -18,6 +19,7 @@ struct Placement {
     bool keeps_the_rest = true;  ///< Otherwise those are all of the outputs.
     Extents domain{};            ///< Of the result: an output's extents, or a little more.
     Extents origin{};            ///< The element that position 0 stands for.
+    // NOLINTNEXTLINE(modernize-use-nullptr)
     auto operator<=>(const Placement&) const = default;
 };
 
