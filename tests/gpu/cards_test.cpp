@@ -104,7 +104,7 @@ TEST_P(Card, FusesStencilsInThreeDimensions) {
 }
 
 TEST_P(Card, FusesCallsOnViews) {
-    expect_fused(steps_on_views, {200, 90, 1, 1}, "32,2,8,4,0,0");
+    expect_fused(steps_on_views, {200, 90, 1, 1}, "32,2,8,2,0,0");
     expect_fused(steps_on_views, {131, 167, 1, 1}, "32,2,4,1,1,1");
 }
 
@@ -112,10 +112,10 @@ TEST_P(Card, FusesStaggeredGrids) {
     expect_fused(staggered_steps, {131, 167, 1, 1}, "32,2,4,1,1,1");
     if (!is_real()) return;
     for (const Extents& extents : {Extents{131, 67, 1, 1}, {200, 90, 1, 1}}) {
-        for (const char* layout : {"32,2,8,4,0,0", "32,4,4,1,1,0"})
+        for (const char* layout : {"32,2,8,2,0,0", "32,4,4,1,1,0"})
             expect_fused(staggered_steps, extents, layout);
     }
-    expect_fused(staggered_steps, {70, 41, 35, 1}, "32,1,8,2,1,0");
+    expect_fused(staggered_steps, {70, 41, 35, 1}, "16,2,8,2,1,0");
 }
 
 TEST_P(Card, ServesAProbeFromItsCone) {
