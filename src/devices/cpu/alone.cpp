@@ -18,11 +18,23 @@ constexpr int64_t kWorkOfAPart = 4'000'000;
 constexpr int64_t kMostPartsPerThread = 64;
 /// Then the cache lines that one row of a part reads are still there for the next.
 constexpr int64_t kTransposedWidth = 128;
+constexpr int64_t kLeastAlignedLength = 2048;
+constexpr int64_t kWordsInALine = 16;
 
 std::pair<char*, std::shared_ptr<runtime::Buffer>> allocate_line(ir::Scalar scalar,
                                                                  int64_t length) {
     auto buffer = std::make_shared<PlaneBuffer>(scalar, Extents{length, 1, 1, 1});
     return {buffer->at({}), buffer};
+}
+
+/// Vectors that straddle cache lines are slow to store. So where a call writes a long view of one
+/// row, the elements before a line's start go first, by themselves.
+int64_t unaligned_lead(const Call& call) {
+    const Extents size = call.region.extents();
+    if (call.writes().empty() || size[0] < kLeastAlignedLength || runtime::count(size) != size[0])
+        return 0;
+    const int64_t offset = (call.writes()[0].box().lo[0] + call.region.lo[0]) % kWordsInALine;
+    return offset > 0 ? kWordsInALine - offset : 0;
 }
 
 }  // namespace
@@ -89,7 +101,13 @@ void LoneRunner::run_map(const Call& call) {
         box.hi = {runtime::count(call.domain), 1, 1, 1};
     }
     const int64_t width = traits.transposes ? kTransposedWidth : box.hi[0];
+    const int64_t lead = unaligned_lead(call);
     const auto run = [&](Box part) {
+        if (lead > 0 && part.hi[0] - part.lo[0] > lead) {
+            Box head = part;
+            head.hi[0] = part.lo[0] += lead;
+            bound_.entry(bound_.launch(head));
+        }
         for (const int64_t end = part.hi[0]; part.lo[0] < end; part.lo[0] = part.hi[0]) {
             part.hi[0] = std::min(part.lo[0] + width, end);
             bound_.entry(bound_.launch(part));
