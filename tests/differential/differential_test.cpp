@@ -56,6 +56,7 @@ void compare_runs(const std::string& device, uint64_t usual_count) {
     if (device == "cpu") {
         fused.push_back(open_runtime(offer, {.threads = 1, .tile_bytes = 40'000}));
         fused.push_back(open_runtime(offer, {.threads = 3, .isa = "avx2", .tile_bytes = 150'000}));
+        fused.push_back(open_runtime(offer, {.threads = 12}));
     }
     if (const auto ranks = cluster::offer()) fused = {open_runtime(*ranks, {})};
     const uint64_t first = from_environment("DIFFERENTIAL_FIRST", 0);

@@ -163,7 +163,7 @@ int64_t count_tasks(Engine& engine, const Schedule& schedule) {
         work += engine.work(*step.call);
         is_uneven = is_uneven || engine.traits(*step.call->kernel).has_loops;
     }
-    const int64_t threads = engine.threads_for(work);
+    const int64_t threads = std::min<int64_t>(engine.threads_for(work), schedule.bands);
     const int64_t room =
         schedule.extents[schedule.axis] / (4 * schedule.thickness + schedule.stride);
     return threads * std::clamp<int64_t>(room / threads, 1, is_uneven ? kBandsForUnevenWork : 1);

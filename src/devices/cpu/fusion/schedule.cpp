@@ -18,6 +18,11 @@ constexpr int64_t kShortestBandAxis = 24;
 constexpr int64_t kElementsOfAStride = 4096;
 constexpr int64_t kVector = 16;
 constexpr size_t kMostSteps = 256;
+/// On a small grid with light calls, a few thick bands gain more from depth than many thin ones do
+/// from their threads.
+constexpr int64_t kFewBands = 8;
+constexpr int64_t kElementsOfABand = 16384;
+constexpr int64_t kMostLightCost = 256;
 /// Beyond this reuse, main memory no longer matters; beyond the second, tiles are not worth it.
 constexpr double kAmpleReuse = 64;
 constexpr double kFairReuse = 12;
@@ -62,7 +67,7 @@ void Schedule::start(const Call& first) {
              : axis == 1 ? round_up(std::max<int64_t>(kElementsOfAStride / slab, 1), 2)
                          : std::max<int64_t>(kElementsOfAStride / slab, 1);
     threads = engine_.threads;
-    thickest_ = extents[axis] / std::max(threads, 2);
+    bands = 1;
     thickness = 0;
     wraps = has_reduction = false;
     is_elementwise = true;
@@ -89,6 +94,12 @@ const char* Schedule::find_refusal(const Call& call) const {
         }
     }
     return nullptr;
+}
+
+int64_t Schedule::count_bands(const Call& call) const {
+    if (call.kernel->reduces || engine_.traits(*call.kernel).cost > kMostLightCost) return threads;
+    const int64_t filled = runtime::count(call.region.extents()) / kElementsOfABand;
+    return std::min<int64_t>(std::max({bands, kFewBands, filled}), threads);
 }
 
 const char* Schedule::find_limit() const {
@@ -280,6 +291,10 @@ void Schedule::record(const Step& step, uint32_t slot, const Access& access) {
 const char* Schedule::add(const Call& call) {
     runtime::find_donors(call, donors_);
     if (const char* refusal = find_refusal(call)) return refusal;
+    const int64_t wanted_bands = count_bands(call);
+    thickest_ = extents[axis] / std::max<int64_t>(wanted_bands, 2);
+    if (wanted_bands > bands && thickness > thickest_)
+        return "it needs more threads than the calls before it";
 
     const uint32_t reads = call.kernel->reads;
     Step step{&call, {}, Timing::kNever, slots.size()};
@@ -312,6 +327,7 @@ const char* Schedule::add(const Call& call) {
     }
 
     if (axis == 1) stride = round_up(stride, engine_.traits(*call.kernel).rows);
+    bands = wanted_bands;
     wraps = wraps || wraps_around;
     has_reduction = has_reduction || call.kernel->reduces;
     is_elementwise = is_elementwise && !gathers_result && call.domain == extents &&

@@ -77,6 +77,7 @@ public:
     int64_t stride = 0;     ///< How far the front moves at a time.
     int64_t thickness = 0;  ///< Of the widest seam; no band may be thinner.
     int threads = 1;
+    int64_t bands = 1;   ///< How many of the threads get one.
     bool wraps = false;  ///< A call reads round the ends of the axis, so they form a seam too.
     bool is_elementwise = true;  ///< Nothing that is written is read at another position.
     bool has_reduction = false;
@@ -95,6 +96,7 @@ private:
     const char* add(const runtime::Call& call);
     const char* find_refusal(const runtime::Call& call) const;
     /// Null, or why no more calls should join.
+    int64_t count_bands(const runtime::Call& call) const;
     const char* find_limit() const;
 
     Access find_access(const runtime::Call& call, uint32_t slot, Step& step,
