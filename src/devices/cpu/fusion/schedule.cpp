@@ -142,14 +142,16 @@ Schedule::Access Schedule::find_access(const Call& call, uint32_t slot, Step& st
         }
         // The copying of a periodic border reads round the ends.
         const int64_t extent = extents[axis];
-        const int64_t ahead =
-            call.kernel->reduces ? 0 : access[axis].lo - call.writes()[0].box().lo[axis];
+        const int64_t origin =
+            call.kernel->reduces ? access[axis].lo : call.writes()[0].box().lo[axis];
+        const int64_t ahead = access[axis].lo - origin;
         if (slot < call.kernel->reads && 2 * std::abs(ahead) > extent &&
             operand.value->extents[axis] == extent &&
             call.writes()[0].value->extents[axis] == extent && (axis > 0 || !has_reduction)) {
             access[axis].lo = access[axis].hi += ahead > 0 ? -extent : extent;
-            raise(step.lag[axis], access[axis].hi);
-            raise(step.trail, -access[axis].lo);
+            // It runs where the ends meet, so what overwrites its source must wait for that too.
+            raise(step.lag[axis], std::max(access[axis].hi, origin));
+            raise(step.trail, -std::min(access[axis].lo, origin));
             wraps_around = true;
         }
         return access;
