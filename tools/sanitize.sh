@@ -57,4 +57,6 @@ export UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
 # collide before it runs again in order.
 printf 'race:%s\n' fr_load fr_fetch fr_scatter >"$build/races"
 export TSAN_OPTIONS="suppressions='$build/races':ignore_noninstrumented_modules=1:halt_on_error=1"
+# A suppression needs the stack of the earlier access, which a short history has often lost.
+TSAN_OPTIONS+=:history_size=7
 exec ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --timeout 7200 -R "$tests" "${@:2}"
