@@ -136,7 +136,8 @@ inline const char* word_end(const char* at, const char* end) {
     for (; start < end_ && (*start == ' ' || *start == '\n'); ++start)
         line_start_ |= *start == '\n';
     at_ = start;
-    const CharClass kind = class_of(peek(start));
+    if (start == end_) return read_any(token);
+    const CharClass kind = class_of(*start);
     const char* stop = start + 1;
     if (kind == kLetter) {
         stop = word_end(stop, end_);
