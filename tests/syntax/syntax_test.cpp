@@ -24,6 +24,12 @@ std::string split(std::string_view text) {
     return joined;
 }
 
+TEST(Lexer, AViewOfNothingHasOnlyItsEnd) {
+    const std::vector<Token> tokens = tokenize(std::string_view());
+    ASSERT_EQ(tokens.size(), 1);
+    EXPECT_TRUE(tokens[0].is(TokenKind::End));
+}
+
 TEST(Lexer, TakesTheLongestPunctuator) {
     EXPECT_EQ(split("k<<<a>>>=b->*c...d<=>e::f##g"),
               "k|<<|<|a|>>|>=|b|->*|c|...|d|<=>|e|::|f|##|g");
