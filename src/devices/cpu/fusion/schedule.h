@@ -95,8 +95,8 @@ private:
     /// Null, or why the call cannot join.
     const char* add(const runtime::Call& call);
     const char* find_refusal(const runtime::Call& call) const;
-    /// Null, or why no more calls should join.
     int64_t count_bands(const runtime::Call& call) const;
+    /// Null, or why no more calls should join.
     const char* find_limit() const;
 
     Access find_access(const runtime::Call& call, uint32_t slot, Step& step,
